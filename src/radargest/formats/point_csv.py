@@ -1,0 +1,113 @@
+"""Point clouds as CSV: `time_s,x_m,y_m,z_m,velocity_m_s,snr_db`, a row per point."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from radargest.errors import RadargestError
+from radargest.formats.clouds import assemble, require_few_empty
+from radargest.formats.reporting import StrPath, about, tell
+from radargest.formats.table import Table
+from radargest.points import Floats, Ints
+from radargest.radar import PointRadar
+from radargest.recording import PointRecording
+
+SUFFIXES = (".csv", ".tsv", ".txt")
+COLUMNS = ("time_s", "x_m", "y_m", "z_m", "velocity_m_s", "snr_db")
+REQUIRED = ("time_s", "x_m", "y_m", "velocity_m_s")
+
+MAX_GAP_S = 86_400.0
+MIN_FRAME_PERIOD_S = 1e-3
+DEFAULT_FRAME_PERIOD_S = 0.1
+"""For a file with too few times to show its own."""
+
+_X, _Z, _SNR = 0, 2, 4
+_ROWS_PER_WRITE = 2**14
+
+
+def read(path: Path) -> PointRecording:
+    times: list[Floats] = [np.empty(0)]
+    clouds = [np.empty((0, 5), np.float32)]
+    with path.open(encoding="utf-8-sig") as file, np.errstate(over="ignore"):
+        table = Table(file, REQUIRED)
+        for block in table.blocks(COLUMNS):
+            times.append(block[:, 0].copy())
+            clouds.append(block[:, 1:].astype(np.float32))
+    row_times_s, cloud = np.concatenate(times), np.concatenate(clouds)
+    del times, clouds
+    _zero_blanks(cloud)
+
+    row_times_s[~np.isfinite(row_times_s)] = -np.inf  # sorts before every frame
+    if (row_times_s[1:] < row_times_s[:-1]).any():
+        order = np.argsort(row_times_s, kind="stable")
+        row_times_s, cloud = row_times_s[order], cloud[order]
+    starts_frame = row_times_s > np.append(-np.inf, row_times_s[:-1])
+    period_s, times_s, frame_of_time = _fill_gaps(row_times_s[starts_frame])
+    if period_s >= 1:
+        tell(path, "frames are %g s apart, too slow for gestures; is time_s in seconds?", period_s)
+    frame = np.append(-1, frame_of_time)[np.cumsum(starts_frame)]
+
+    radar = PointRadar(frame_period_s=period_s, has_z="z_m" in table.columns)
+    recording = assemble(path, radar, times_s, frame, cloud)
+    if len(recording.cloud):
+        radar = replace(radar, has_x=bool(recording.cloud[:, _X].any()), has_z=bool(recording.cloud[:, _Z].any()))
+    return replace(recording, radar=radar)
+
+
+def write_points(path: StrPath, recording: PointRecording) -> None:
+    """Writes a point CSV. Empty frames become rows of zeros, and points are turned upright: it holds no mounting."""
+    counts = np.diff(recording.offsets)
+    row_times_s = np.repeat(recording.times_s, np.maximum(counts, 1))
+    cloud = np.zeros((len(row_times_s), 5), np.float32)
+    cloud[np.repeat(counts > 0, np.maximum(counts, 1))] = recording.cloud[recording.offsets[0] : recording.offsets[-1]]
+    cloud[:, [_X, _Z]] = cloud[:, [_X, _Z]] @ np.transpose(recording.radar.mounting.matrix)
+    sees_x, sees_z = recording.radar.sees
+    if not sees_x:
+        cloud[:, _X] = 0
+    kept = [index for index, name in enumerate(COLUMNS) if sees_z or name != "z_m"]
+    with about(path), Path(path).open("w", encoding="utf-8") as file:
+        print(*(COLUMNS[index] for index in kept), sep=",", file=file)
+        for start in range(0, len(cloud), _ROWS_PER_WRITE):
+            rows = slice(start, start + _ROWS_PER_WRITE)
+            # NumPy's text is the shortest that reads back exactly in each array's own precision.
+            cells = np.column_stack([row_times_s[rows].astype(str), cloud[rows].astype(str)])
+            file.writelines(",".join(row) + "\n" for row in cells[:, kept].tolist())
+
+
+def _zero_blanks(cloud: Floats) -> None:
+    """Zeroes rows with no point and columns that the sensor never fills. Any other blank spoils its point."""
+    no_point = (np.isnan(cloud) | (cloud == 0)).all(axis=1)
+    cloud[no_point] = 0
+    for column in (cloud[:, _X], cloud[:, _Z], cloud[:, _SNR]):
+        if not column[np.isfinite(column)].any():
+            column[:] = 0
+
+
+def _fill_gaps(times_s: Floats) -> tuple[float, Floats, Ints]:
+    """From a file's distinct times: the frame period, the times with empty frames added, and where each one went."""
+    if len(times_s) < 2:
+        return DEFAULT_FRAME_PERIOD_S, times_s, np.arange(len(times_s))
+    with np.errstate(over="ignore"):
+        steps_s = np.diff(times_s)
+    if steps_s[longest := steps_s.argmax()] > MAX_GAP_S:
+        raise RadargestError(
+            f"time_s jumps from {times_s[longest]} to {times_s[longest + 1]}, past the limit of {MAX_GAP_S:,.0f} s "
+            "for a gap; check that it is in seconds, or split the file there"
+        )
+    median_s = np.quantile(steps_s, 0.5, method="lower")
+    if median_s < MIN_FRAME_PERIOD_S / 2:  # half, so that jitter does not refuse a file at the limit
+        raise RadargestError(
+            f"its times are {median_s:.2g} s apart, past the limit of {1 / MIN_FRAME_PERIOD_S:,.0f} frames/s; "
+            "give all points of a frame the same time_s"
+        )
+    # Averaging the single steps undoes rounding: 0.03, 0.03, 0.04 is 30 frames/s.
+    period_s = float(f"{steps_s[np.abs(steps_s / median_s - 1) < 0.55].mean():.6g}")
+
+    # A stamp that is merely late shortens the step beside it; a lost frame does not.
+    excess = steps_s / period_s - 1
+    jitter = np.pad(excess - np.maximum(np.rint(excess), 0), 1)
+    empty = np.maximum(np.rint(excess + (jitter[:-2] + jitter[2:]) / 2), 0) * (excess > 0.25)
+    require_few_empty(empty.sum())
+    frame = np.append(0, np.cumsum(empty + 1)).astype(np.intp)
+    return period_s, np.interp(np.arange(frame[-1] + 1), frame, times_s), frame

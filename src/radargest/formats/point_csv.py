@@ -18,7 +18,7 @@ COLUMNS = ("time_s", "x_m", "y_m", "z_m", "velocity_m_s", "snr_db")
 REQUIRED = ("time_s", "x_m", "y_m", "velocity_m_s")
 
 MAX_GAP_S = 86_400.0
-MIN_FRAME_PERIOD_S = 1e-3
+MIN_FRAME_PERIOD_S = 5e-4
 DEFAULT_FRAME_PERIOD_S = 0.1
 """For a file with too few times to show its own."""
 
@@ -96,13 +96,15 @@ def _fill_gaps(times_s: Floats) -> tuple[float, Floats, Ints]:
             "for a gap; check that it is in seconds, or split the file there"
         )
     median_s = np.quantile(steps_s, 0.5, method="lower")
-    if median_s < MIN_FRAME_PERIOD_S / 2:  # half, so that jitter does not refuse a file at the limit
+    if median_s < MIN_FRAME_PERIOD_S:
         raise RadargestError(
             f"its times are {median_s:.2g} s apart, past the limit of {1 / MIN_FRAME_PERIOD_S:,.0f} frames/s; "
             "give all points of a frame the same time_s"
         )
-    # Averaging the single steps undoes rounding: 0.03, 0.03, 0.04 is 30 frames/s.
-    period_s = float(f"{steps_s[np.abs(steps_s / median_s - 1) < 0.55].mean():.6g}")
+    # Averaging the single steps undoes rounding: 0.03, 0.03, 0.04 is 30 frames/s. Twice, as the median is rounded too.
+    period_s = float(median_s)
+    for _ in range(2):
+        period_s = float(f"{steps_s[np.abs(steps_s / period_s - 1) < 0.55].mean():.6g}")
 
     # A stamp that is merely late shortens the step beside it; a lost frame does not.
     excess = steps_s / period_s - 1

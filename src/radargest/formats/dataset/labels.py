@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from radargest.errors import RadargestError
+from radargest.formats.reporting import tell
 from radargest.formats.table import Table
 from radargest.recording import Label
 
@@ -37,6 +38,8 @@ def read_rows(path: Path) -> Iterator[Row]:
             label = Label(gesture, table.number(cells[3], line), table.number(cells[4], line)) if gesture else None
             if label and (fault := label_fault(label)):
                 raise RadargestError(f"line {line}: {fault}")
+            if not gesture and any(cells[3:]):
+                tell(path, "line %d has times but no gesture, so that time is background", line)
             yield Row(line, file, person, label)
 
 

@@ -21,3 +21,20 @@ def shared():
     if not (path / "data").is_dir():
         pytest.skip(f"needs the real recordings in {path / 'data'}, which are not part of the repository")
     return path
+
+
+@pytest.fixture
+def single_shape():
+    """Infineon's gesture settings, under the keys that its recordings use."""
+    return {
+        "start_frequency_Hz": 58_500_000_000,
+        "end_frequency_Hz": 62.5e9,
+        "sample_rate_Hz": 2_000_000,
+        "num_samples_per_chirp": 64,
+        "num_chirps_per_frame": 32,
+        "chirp_repetition_time_s": 299.787e-6,
+        "frame_repetition_time_s": 0.0300446,
+        "rx_antennas": [1, 2, 3],
+        "tx_antennas": [1],
+        "if_gain_dB": 30,
+    }

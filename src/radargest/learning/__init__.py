@@ -1,0 +1,1 @@
+"""Training, teaching and scoring. Only the modules that fit weights import PyTorch."""

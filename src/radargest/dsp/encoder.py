@@ -1,0 +1,263 @@
+"""Raw frames to points: Sun et al. 2020, section III, after clutter removal.
+
+A frame is small enough that a library FFT spends its time on overhead, so the transforms here work on many columns at
+once, in cache, fused with the steps around them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radargest.dsp.jit import kernel
+from radargest.errors import RadargestError
+from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats, Ints
+from radargest.radar import Radar
+
+MIN_RANGE_M = 0.05
+"""Nearer cells hold the transmitter's leakage."""
+
+_NATIVE = {np.dtype(np.float32), np.dtype(np.uint16), np.dtype(np.complex64)}
+
+
+class PointEncoder:
+    """Finds the `count` strongest moving range-Doppler cells of each frame, within `max_range_m`.
+
+    Calling it on samples `[..., rx, chirp, sample]` gives points `[..., count, 5]` (see `radargest.points`), strongest
+    first. Cells that noise could explain leave their slots empty, unless `keep_noise`. A frame with a non-finite sample
+    gives NaN. Axes whose length is no power of two are padded with zeros. One encoder serves one thread.
+    """
+
+    def __init__(self, radar: Radar, count: int = 25, *, max_range_m: float = math.inf, keep_noise: bool = False):
+        self.radar, self.count = radar, count
+        self._shape = rx, chirps, samples = radar.shape
+        self._size = rx * chirps * samples
+        dopplers, ranges = (max(2, 1 << (n - 1).bit_length()) for n in (chirps, samples))
+        cells = _cells(radar, ranges, dopplers, max_range_m)
+        pairs = [(i, a, b) for i, baseline in enumerate(radar.baselines) for a, b in baseline.pairs]
+        # Summing antennas narrows the spread of noise, so more of them allow a lower threshold.
+        min_snr = 0.0 if keep_noise else (1 + 3 / math.sqrt(rx)) * (1 + 0.5 / rx)
+        self._plan = (
+            _plan_axis(chirps, dopplers),
+            _plan_axis(samples, ranges),
+            cells,
+            np.array(pairs, np.int64).reshape(-1, 3),
+            _phases_to_sines(radar),
+            min_snr,
+            np.zeros((2 * rx + 5, dopplers * ranges), np.float32),
+        )
+
+    def __call__(self, samples: NDArray[Any]) -> Floats:
+        leading = samples.shape[:-3]
+        points = np.empty((math.prod(leading), self.count, 5), np.float32)
+        self.fill(samples, points)
+        return points.reshape(*leading, self.count, 5)
+
+    def fill(self, samples: NDArray[Any], points: Floats) -> int:
+        """Encode into float32 `[frame, count, 5]`, and give the number of non-finite frames."""
+        if samples.shape[-3:] != self._shape or samples.size != len(points) * self._size:
+            raise RadargestError(
+                f"samples of shape {list(samples.shape)} do not fit this radar's frames of {list(self._shape)} "
+                "[rx, chirps, samples]; give the settings that they were recorded with"
+            )
+        if samples.dtype.kind not in ("c" if self.radar.complex_samples else "fiu"):
+            wanted = "complex" if self.radar.complex_samples else "real"
+            raise RadargestError(f"this radar gives {wanted} samples, not {samples.dtype}")
+        if samples.dtype not in _NATIVE:
+            with np.errstate(over="ignore"):
+                samples = samples.astype(np.complex64 if self.radar.complex_samples else np.float32, order="C")
+        # Always read-only, so that memory maps and fresh arrays share one compiled kernel.
+        frames = np.ascontiguousarray(samples).reshape(len(points), *self._shape)
+        frames.setflags(write=False)
+        return _encode(frames, points, *self._plan)
+
+
+def _plan_axis(length: int, padded: int) -> Floats:
+    """`[3, padded]`: a periodic Hann window that sums to 1, and the cosines and sines of the transform."""
+    window = np.zeros(padded)
+    window[:length] = np.hanning(length + 1)[:-1] if length > 2 else 1
+    turn = 2 * np.pi * np.arange(padded) / padded
+    return np.array([window / window.sum(), np.cos(turn), -np.sin(turn)], np.float32)
+
+
+def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float) -> Floats:
+    """`[4, cell]` over a `[range, Doppler]` spectrum: range_m, velocity_m_s, sign of phase, and 1 for a candidate.
+
+    Doppler bin 0 is empty after clutter removal and is left out. Real samples give a symmetric spectrum, so only the
+    positive Doppler bins are computed: their negative ranges are the conjugates of the missing half.
+    """
+    columns = np.arange(1, dopplers if radar.complex_samples else dopplers // 2 + 1)
+    p, q = np.meshgrid(np.arange(ranges), columns, indexing="ij")
+    mirrored = (p > ranges // 2) & (not radar.complex_samples)
+    repeated = (mirrored & (q == dopplers // 2)) | ((p == ranges // 2) & (not radar.complex_samples))
+    sign = np.where(mirrored, -1, 1)
+    range_m = (sign * p % ranges) * radar.range_bin_m * radar.samples / ranges
+    velocity_m_s = ((sign * q + dopplers // 2) % dopplers * 2 / dopplers - 1) * radar.max_speed_m_s
+    candidate = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & ~repeated
+    return np.array([range_m, velocity_m_s, sign, candidate], np.float32).reshape(4, -1)
+
+
+def _phases_to_sines(radar: Radar) -> Floats:
+    """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase."""
+    offsets_m = np.zeros((2, 2))
+    for row, baseline in zip(offsets_m, radar.baselines, strict=False):
+        row[:] = baseline.offset_m
+    sines = np.linalg.pinv(-2 * np.pi / radar.wavelength_m * offsets_m)
+    return np.array(np.diag(radar.sees) @ np.array(radar.mounting.matrix) @ sines, np.float32)
+
+
+@kernel
+def _encode(
+    frames: NDArray[Any],
+    points: Floats,
+    slow: Floats,
+    fast: Floats,
+    cells: Floats,
+    pairs: Ints,
+    to_sines: Floats,
+    min_snr: float,
+    work: Floats,
+) -> int:
+    """`work` rows: each antenna's real and imaginary spectrum, four of scratch, and the summed magnitude."""
+    size = cells.shape[1]
+    magnitude = work[-1]
+    best = np.empty(points.shape[1], np.int64)
+    skipped = 0
+    for f in range(len(frames)):
+        magnitude[:size] = 0
+        level = np.float32(0)
+        for rx in range(frames.shape[1]):
+            real, imag = work[2 * rx], work[2 * rx + 1]
+            level += _spectrum(frames[f, rx], slow, fast, size // fast.shape[1], real, imag, work)
+            for i in range(size):
+                magnitude[i] += np.sqrt(real[i] * real[i] + imag[i] * imag[i])  # equation 5
+
+        # The harmonic mean ignores the few strong cells. Its floor is what float32 can resolve in these samples.
+        floor = level * np.float32(1e-6) + np.float32(1e-30)
+        total = np.float32(0)
+        for i in range(size):
+            total += np.float32(1) / (magnitude[i] + floor)
+        noise = size / total
+        if not np.isfinite(noise):
+            points[f] = np.nan
+            skipped += 1
+            continue
+
+        points[f] = 0
+        for k in range(_strongest(magnitude, cells[3], np.float32(min_snr * noise), best)):
+            cell = best[k]
+            first, second = np.complex64(0), np.complex64(0)
+            for n in range(len(pairs)):
+                a, b = 2 * pairs[n, 1], 2 * pairs[n, 2]
+                product = complex(work[a, cell], work[a + 1, cell]) * complex(work[b, cell], -work[b + 1, cell])
+                if pairs[n, 0] == 0:
+                    first += product
+                else:
+                    second += product
+            phase_1 = cells[2, cell] * math.atan2(first.imag, first.real)  # equations 6 and 7
+            phase_2 = cells[2, cell] * math.atan2(second.imag, second.real)
+            points[f, k, RANGE_M] = cells[0, cell]
+            points[f, k, VELOCITY_M_S] = cells[1, cell]
+            points[f, k, SIN_AZIMUTH] = min(1, max(-1, to_sines[0, 0] * phase_1 + to_sines[0, 1] * phase_2))
+            points[f, k, SIN_ELEVATION] = min(1, max(-1, to_sines[1, 0] * phase_1 + to_sines[1, 1] * phase_2))
+            points[f, k, SNR_DB] = 20 * math.log10(magnitude[cell] / noise)
+    return skipped
+
+
+@kernel
+def _spectrum(
+    chirps: NDArray[Any], slow: Floats, fast: Floats, columns: int, real: Floats, imag: Floats, work: Floats
+) -> np.float32:
+    """Equation 3 for one antenna's `[chirp, sample]`, into `[range, Doppler]`. Gives the static signal's level."""
+    count, samples = chirps.shape
+    dopplers, ranges = slow.shape[1], fast.shape[1]
+    re, im, spare_re, spare_im = work[-5], work[-4], work[-3], work[-2]
+
+    # What all chirps share is clutter. Weighting its estimate by the window empties Doppler bin 0 exactly.
+    spare_re[:samples] = 0
+    spare_im[:samples] = 0
+    for c in range(count):
+        weight = slow[0, c]
+        for s in range(samples):
+            spare_re[s] += weight * np.float32(chirps[c, s].real)
+            spare_im[s] += weight * np.float32(chirps[c, s].imag)
+    level = np.float32(0)
+    for s in range(samples):
+        level += fast[0, s] * (abs(spare_re[s]) + abs(spare_im[s]))
+    for c in range(count):
+        weight, row = slow[0, c], np.uint64(c * samples)
+        for s in range(np.uint64(samples)):
+            re[row + s] = (np.float32(chirps[c, s].real) - spare_re[s]) * weight * fast[0, s]
+            im[row + s] = (np.float32(chirps[c, s].imag) - spare_im[s]) * weight * fast[0, s]
+    re[count * samples : dopplers * samples] = 0
+    im[count * samples : dopplers * samples] = 0
+
+    re, im, spare_re, spare_im = _fft_columns(re, im, spare_re, spare_im, slow, samples)
+    # Start where the range transform's passes, which alternate between two buffers, will end in the output.
+    odd = _passes(ranges) % 2
+    a_re, a_im, b_re, b_im = (spare_re, spare_im, real, imag) if odd else (real, imag, spare_re, spare_im)
+    for s in range(samples):
+        for q in range(columns):
+            source, target = np.uint64((q + 1) * samples + s), np.uint64(s * columns + q)
+            a_re[target], a_im[target] = re[source], im[source]
+    a_re[samples * columns : ranges * columns] = 0
+    a_im[samples * columns : ranges * columns] = 0
+    _fft_columns(a_re, a_im, b_re, b_im, fast, columns)
+    return level
+
+
+@kernel
+def _passes(length: int) -> int:
+    return int(math.log2(length) + 0.5)
+
+
+@kernel
+def _fft_columns(
+    re: Floats, im: Floats, out_re: Floats, out_im: Floats, plan: Floats, width: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Stockham FFT down the columns of a flat `[length, width]`. Gives the result's buffers, then the spare ones.
+
+    Its inner loop is contiguous and doubles in length each pass, which suits vector units. Indices are unsigned because
+    Numba's handling of negative ones stops vectorisation.
+    """
+    half, step = plan.shape[1] // 2, 1
+    middle = np.uint64(half * width)
+    while half:
+        run = np.uint64(step * width)
+        for p in range(half):
+            cos, sin = plan[1, p * step], plan[2, p * step]
+            source = np.uint64(p) * run
+            target = source + source
+            for j in range(run):
+                a_re, a_im, b_re, b_im = (
+                    re[source + j],
+                    im[source + j],
+                    re[source + middle + j],
+                    im[source + middle + j],
+                )
+                out_re[target + j] = a_re + b_re
+                out_im[target + j] = a_im + b_im
+                out_re[target + run + j] = (a_re - b_re) * cos - (a_im - b_im) * sin
+                out_im[target + run + j] = (a_re - b_re) * sin + (a_im - b_im) * cos
+        re, im, out_re, out_im = out_re, out_im, re, im
+        half, step = half // 2, step * 2
+    return re, im, out_re, out_im
+
+
+@kernel
+def _strongest(magnitude: Floats, candidate: Floats, threshold: np.float32, best: Ints) -> int:
+    """Put the strongest candidates above the threshold in `best`, by insertion. Gives how many there are."""
+    found = 0
+    for cell in range(len(candidate)):
+        value = magnitude[cell]
+        if value > threshold and candidate[cell]:
+            found = min(found + 1, len(best))
+            k = found - 1
+            while k and magnitude[best[k - 1]] < value:
+                best[k] = best[k - 1]
+                k -= 1
+            best[k] = cell
+            if found == len(best):
+                threshold = magnitude[best[found - 1]]
+    return found

@@ -1,0 +1,94 @@
+"""The simulated takes that models learn from: a new person, room and sensor in each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from radargest.learning.takes import Take, encode
+from radargest.radar import PRESETS, Radar
+from radargest.recognition.model import View
+from radargest.recording import Recording
+from radargest.simulation.gestures import DEFAULT_GESTURES, GESTURES
+from radargest.simulation.people import random_person
+from radargest.simulation.sensors import as_point_sensor, random_radar, without
+from radargest.simulation.session import simulate, simulate_walkers
+
+TRAINING = 7
+"""The first word of every training seed. Seeds that users and benchmarks give never start with it, being one word."""
+
+
+def hand_takes(seed: int, first: int, count: int, view: View) -> list[Take]:
+    return [_hand_take(np.random.default_rng([TRAINING, seed, number]), view) for number in range(first, first + count)]
+
+
+def _hand_take(rng: np.random.Generator, view: View) -> Take:
+    sensor = rng.choice(["raw", "cfar", "tracker"], p=(0.62, 0.3, 0.08))
+    person = random_person(rng)
+    if rng.random() < (0.15 if sensor == "cfar" else 0.6):
+        radar = PRESETS[
+            rng.choice(["infineon-gesture", "sun2020", "stadelmayer2021", "dreamhat"], p=(0.55, 0.15, 0.1, 0.2))
+        ]
+    else:
+        radar = random_radar(rng, reach_m=min(person.distance_m + rng.uniform(0.1, 0.6), 1.2), fastest_hz=46)
+    person = replace(person, distance_m=min(person.distance_m, 0.75 * radar.max_range_m))
+    if sensor == "cfar" and rng.random() < 0.5:
+        radar = replace(radar, frame_period_s=max(rng.uniform(0.05, 0.11), radar.frame_period_s))
+    if sensor == "raw" and rng.random() < 0.08:
+        radar = (without(radar, 1), without(radar, 1), without(radar, 0), without(without(radar, 0), 0))[
+            rng.integers(4)
+        ]
+    has_z = sensor == "raw" or rng.random() < (0.5 if sensor == "cfar" else 0.8)
+
+    kind, session_seed = rng.random(), rng.integers(2**32, size=3).tolist()
+    recording: Recording
+    if kind < 0.03:
+        recording, labels = simulate_walkers(25, radar=radar, seed=session_seed, near_m=0.35, far_m=1.2), ()
+    else:
+        names = _script(rng, (radar.sees[0], radar.sees[1] and has_z)) if kind < 0.8 else []
+        everyday = rng.choice([0, 0.15, 0.4]) if names else 1
+        session = simulate(
+            names, radar=radar, person=person, seed=session_seed, duration_s=0 if names else 35, everyday=everyday
+        )
+        recording, labels = session.recording, session.labels
+    if sensor != "raw":
+        recording = as_point_sensor(recording, rng, has_z=has_z, tracker=sensor == "tracker")
+    return encode(recording, labels, "", view)
+
+
+def _script(rng: np.random.Generator, sees: tuple[bool, bool]) -> list[str]:
+    """People seldom make gestures that their sensor cannot tell, and often repeat one."""
+    odds = np.array([2.0 if name in DEFAULT_GESTURES else 1.0 for name in GESTURES])
+    odds *= [1 if all(np.less_equal(gesture.needs, sees)) else 0.15 for gesture in GESTURES.values()]
+    names = rng.choice(list(GESTURES), 9, p=odds / odds.sum())
+    return [str(name) for name in names for _ in range(rng.choice([1, 2, 3], p=(0.82, 0.12, 0.06)))]
+
+
+def room_radar(rng: np.random.Generator) -> Radar:
+    """Settings like those of TI's demo firmware for a room."""
+    return replace(
+        PRESETS["infineon-gesture"],
+        bandwidth_hz=rng.uniform(2.5e9, 4e9),
+        samples=128,
+        chirps=16,
+        chirp_period_s=rng.uniform(350e-6, 550e-6),
+        frame_period_s=0.1,
+        complex_samples=True,
+    )
+
+
+def room_walkers(seed: int | list[int], duration_s: float) -> Recording:
+    """People walking about a room, as a point sensor reports them."""
+    rng = np.random.default_rng(seed)
+    near_m = rng.uniform(0.6, 2.2)
+    raw = simulate_walkers(
+        duration_s,
+        radar=room_radar(rng),
+        seed=int(rng.integers(2**32)),
+        near_m=near_m,
+        far_m=near_m + rng.uniform(0.5, 2),
+    )
+    return as_point_sensor(raw, rng)
+
+
+def walker_takes(seed: int, first: int, count: int, view: View) -> list[Take]:
+    return [encode(room_walkers([TRAINING, seed, number], 30), (), "", view) for number in range(first, first + count)]

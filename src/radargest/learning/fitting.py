@@ -1,0 +1,152 @@
+"""The training loop."""
+
+import math
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from radargest.learning.network import Network, State
+from radargest.learning.progress import Progress
+from radargest.learning.splicing import UNCHANGED, Splicer
+from radargest.learning.takes import to_npz
+from radargest.recognition.model import write_whole
+
+_CHUNKS = 8
+"""A block of streams is this many updates long. The network's state, but no gradient, carries from one to the next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    updates: int
+    rate: float
+    streams: int = 32
+    steps: int = 128
+    decay: float = 0.02
+
+
+def fit(
+    network: Network,
+    splicer: Splicer,
+    schedule: Schedule,
+    *,
+    seed: int,
+    progress: Progress,
+    teacher: Network | None = None,
+    checkpoint: Path | None = None,
+) -> list[float]:
+    """Train in place, and give each block's mean loss. With a `checkpoint`, carry on from where that run stopped."""
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    halved = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # twice as fast there, slower elsewhere
+    network.to(device)
+    if teacher is not None:
+        teacher.to(device)
+    optimisers = _optimisers(network, schedule)
+    losses = _restore(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else []
+    blocks = math.ceil(schedule.updates / _CHUNKS)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, min(threads - 1, 4)))  # one core makes the data, and more add nothing at this size
+    try:
+        made = _blocks(splicer, schedule, seed, range(len(losses), blocks), torch.bfloat16 if halved else torch.float32)
+        for chunks in progress(made, blocks - len(losses), "Training"):
+            state: State | None = None
+            teacher_state: State | None = None
+            total = 0.0
+            for chunk, tensors in enumerate(chunks):
+                of_points, of_frames, *targets = (tensor.to(device) for tensor in tensors)
+                with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+                    ended, under_way, state = network(of_points, of_frames, state)
+                    taught = None
+                    if teacher is not None:
+                        with torch.no_grad():
+                            taught, _, teacher_state = teacher(of_points, of_frames, teacher_state)
+                loss = _loss(ended.float(), under_way.float(), taught, *targets)
+                loss.backward()  # type: ignore[no-untyped-call]
+                torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+                done = (len(losses) * _CHUNKS + chunk + 0.5) / (blocks * _CHUNKS)
+                for optimiser in optimisers:
+                    optimiser.param_groups[0]["lr"] = schedule.rate * min(done / 0.03, 1, (1 - done) / 0.7)
+                    optimiser.step()
+                network.zero_grad()
+                state, total = (state[0].detach(), state[1].detach()), total + loss.item()
+            losses.append(total / _CHUNKS)
+            if checkpoint and len(losses) % 20 == 0:
+                _save(checkpoint, network, optimisers, losses)
+    finally:
+        torch.set_num_threads(threads)
+    network.cpu()
+    return losses
+
+
+def _optimisers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    """Muon for the inner matrices, where it needs far fewer updates than Adam."""
+    inner = [p for name, p in network.named_parameters() if p.ndim == 2 and not name.startswith(("ended", "under_way"))]
+    rest = [p for p in network.parameters() if not any(p is other for other in inner)]
+    return [
+        torch.optim.Muon(inner, weight_decay=schedule.decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, weight_decay=0, betas=(0.9, 0.98), fused=True),
+    ]
+
+
+def _blocks(
+    splicer: Splicer, schedule: Schedule, seed: int, numbers: range, dtype: torch.dtype
+) -> Iterator[list[list[Tensor]]]:
+    """Each block's chunks in the network's layout, made one ahead on another thread."""
+
+    def make(number: int) -> list[list[Tensor]]:
+        block = splicer.block(schedule.streams, _CHUNKS * schedule.steps, np.random.default_rng([seed, number]))
+        of_points, of_frames, *targets = map(torch.from_numpy, block)
+        tensors = [
+            of_points.to(dtype).permute(2, 1, 0, 3),
+            of_frames.to(dtype).transpose(0, 1),
+            *(t.T for t in targets),
+        ]
+        parts = [tensor.chunk(_CHUNKS, dim=int(tensor.ndim == 4)) for tensor in tensors]
+        return [[part.contiguous() for part in chunk] for chunk in zip(*parts, strict=True)]
+
+    with ThreadPoolExecutor(1) as pool:
+        ahead = [pool.submit(make, number) for number in numbers[:1]]
+        for number in numbers:
+            ahead += [pool.submit(make, number + 1)] if number + 1 in numbers else []
+            yield ahead.pop(0).result()
+
+
+def _loss(
+    ended: Tensor, under_way: Tensor, taught: Tensor | None, target: Tensor, tolerated: Tensor, doing: Tensor
+) -> Tensor:
+    labelled = target != UNCHANGED
+    logs = ended.log_softmax(-1)
+    first, second = (logs.gather(-1, index.clamp(min=0)[..., None])[..., 0] for index in (target, tolerated))
+    loss = -torch.where(target == tolerated, first, torch.logaddexp(first, second))
+    loss = loss + 0.2 * functional.cross_entropy(under_way.flatten(0, 1), doing.flatten(), reduction="none").view_as(
+        loss
+    )
+    if taught is not None:
+        known = taught.float().log_softmax(-1)
+        loss = torch.where(labelled, loss, 3 * (known.exp() * (known - logs[..., : known.shape[-1]])).sum(-1))
+    return loss.mean()
+
+
+def _save(path: Path, network: Network, optimisers: list[torch.optim.Optimizer], losses: list[float]) -> None:
+    arrays = {**network.weights(), "losses": np.array(losses)}
+    for number, optimiser in enumerate(optimisers):
+        for index, entries in optimiser.state_dict()["state"].items():
+            arrays |= {f"{number}/{index}/{name}": value.cpu().numpy() for name, value in entries.items()}
+    write_whole(path, to_npz(arrays))
+
+
+def _restore(path: Path, network: Network, optimisers: list[torch.optim.Optimizer]) -> list[float]:
+    arrays = dict(np.load(path))
+    network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
+    saved = [optimiser.state_dict() for optimiser in optimisers]
+    for key in (key for key in arrays if "/" in key):
+        number, index, name = key.split("/")
+        saved[int(number)]["state"].setdefault(int(index), {})[name] = torch.tensor(arrays[key])
+    for optimiser, state in zip(optimisers, saved, strict=True):
+        optimiser.load_state_dict(state)
+    return list(arrays["losses"])

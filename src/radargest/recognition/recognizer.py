@@ -1,0 +1,126 @@
+"""The public way from frames to events."""
+
+import math
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radargest.dsp.encoder import PointEncoder
+from radargest.errors import RadargestError, notice
+from radargest.radar import PointRadar, Radar
+from radargest.recognition.frontend import cloud_points, point_blocks, require_resolving
+from radargest.recognition.model import Model, load_model
+from radargest.recognition.stream import Stream
+from radargest.recording import Event, Frame, Recording
+
+ModelLike = Model | str | PathLike[str]
+
+
+def choose_gestures(model: Model, gestures: str | Iterable[str] | None) -> tuple[str, ...]:
+    """The names asked for: the model's defaults for None, every one for "all", or a list, which may be "a,b"."""
+    if gestures is None:
+        return tuple(gesture.name for gesture in model.gestures if gesture.reported)
+    if gestures == "all":
+        return model.names
+    if isinstance(gestures, str):
+        gestures = [gestures] if gestures in model.names else [name.strip() for name in gestures.split(",")]
+    names = tuple(dict.fromkeys(gestures))
+    if unknown := [name for name in names if name not in model.names]:
+        raise RadargestError(f"the model has no gesture {unknown[0]!r}; choose from {', '.join(model.names)}, or all")
+    return names
+
+
+def visible_gestures(model: Model, names: Iterable[str], sees: tuple[bool, bool]) -> tuple[str, ...]:
+    """Those of `names` that a sensor can tell, given whether it sees azimuth and elevation."""
+    needs = {gesture.name: (gesture.needs_azimuth, gesture.needs_elevation) for gesture in model.gestures}
+    return tuple(
+        name for name in names if all(seen or not needed for seen, needed in zip(sees, needs[name], strict=True))
+    )
+
+
+class Recognizer:
+    """Recognises gestures in a live stream, a frame at a time, with constant work per frame.
+
+    `model` is a bundled name or a file. `gestures` are the ones to report (see `choose_gestures`). Those along an axis
+    that the radar cannot see are switched off, with a notice, and `self.gestures` holds the rest.
+
+    >>> from radargest import PRESETS
+    >>> recognizer = Recognizer(PRESETS["infineon-gesture"])
+    >>> recognizer.push(np.zeros((3, 32, 64)))
+    []
+    """
+
+    def __init__(
+        self, radar: Radar | PointRadar, model: ModelLike = "hand", *, gestures: str | Iterable[str] | None = None
+    ):
+        require_resolving(radar)
+        self.radar, self.model = radar, load_model(model)
+        wanted, sees, view = choose_gestures(self.model, gestures), radar.sees, self.model.view
+        self.gestures = visible_gestures(self.model, wanted, sees)
+        if off := [name for name in wanted if name not in self.gestures]:
+            axes = " or ".join(axis for axis, seen in zip(("azimuth", "elevation"), sees, strict=True) if not seen)
+            notice("this sensor measures no %s, so these gestures are off: %s", axes, ", ".join(off))
+        self.skipped = 0
+        """How many frames were passed over for holding NaN or infinity."""
+        self._stream = Stream(self.model, sees, radar.frame_period_s, self.gestures)
+        self._encoder = None
+        if isinstance(radar, Radar):
+            self._encoder = PointEncoder(radar, view.slots, max_range_m=view.max_range_m)
+        self._points = np.zeros((1, view.slots, 5), np.float32)
+        self._times_s = np.zeros(1)
+        self._next_s = 0.0
+
+    def push(self, frame: Frame | ArrayLike, time_s: float | None = None) -> list[Event]:
+        """Take the next frame and give the events that it completes, usually none.
+
+        A bare array is raw samples `[rx, chirp, sample]`, or for a `PointRadar` a cloud `[point, 5]` of x_m, y_m, z_m,
+        velocity_m_s, snr_db. It is taken to come one frame period after the last, unless `time_s` says otherwise.
+        """
+        if isinstance(frame, Frame):
+            data, time_s = frame.data, frame.time_s if time_s is None else time_s
+        else:
+            data, time_s = np.asarray(frame), self._next_s if time_s is None else time_s
+        if not math.isfinite(time_s):
+            raise RadargestError(f"a frame's time must be a number of seconds, not {time_s}")
+        points = self._points
+        if self._encoder is None:
+            points = self._select(data)
+        else:
+            self.skipped += self._encoder.fill(data, points)
+        self._times_s[0], self._next_s = time_s, time_s + self.radar.frame_period_s
+        return self._stream.push(time_s, self._times_s, points)
+
+    def flush(self) -> list[Event]:
+        """Say that the stream has ended. Gives a gesture that finished at its very end, and starts afresh."""
+        return self._stream.flush()
+
+    def _select(self, cloud: Any) -> Any:
+        assert isinstance(self.radar, PointRadar)
+        if cloud.size and (cloud.ndim != 2 or cloud.shape[1] != 5 or cloud.dtype.kind not in "fiu"):
+            raise RadargestError(
+                f"a frame of points is numbers [point, 5] (x_m, y_m, z_m, velocity_m_s, snr_db), "
+                f"not {cloud.dtype} {list(cloud.shape)}; give 0 for what the sensor does not measure"
+            )
+        return cloud_points(cloud.reshape(-1, 5), np.array([0, cloud.size // 5]), self.radar, self.model.view)
+
+
+def detect(
+    recording: Recording, model: ModelLike = "hand", *, gestures: str | Iterable[str] | None = None
+) -> list[Event]:
+    """The events of a whole recording: the same as `Recognizer` gives, but faster.
+
+    >>> from radargest import simulate
+    >>> [event.gesture for event in detect(simulate(["swipe_left"], everyday=0).recording)]
+    ['swipe_left']
+    """
+    recognizer = Recognizer(recording.radar, model, gestures=gestures)
+    events, skipped = [], 0
+    for times_s, points in point_blocks(recording, recognizer.model.view):
+        skipped += int(np.isnan(points[:, 0, 0]).sum())
+        events += recognizer._stream.feed(np.array(times_s, float), points)
+    if skipped:
+        notice("skipped %d of %d frames, which hold NaN or infinity", skipped, len(recording))
+    return events + recognizer.flush()

@@ -1,0 +1,80 @@
+"""The gestures, declared. Add one to `GESTURES` and it can be simulated, trained and drawn."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+Span = tuple[float, float]
+Leg = tuple[tuple[float, float, float], ...]
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """A stroke of the hand.
+
+    `legs` are smooth paths, with a brief stop between them. Their waypoints are (right, up, away from the sensor) as
+    the performer sees them, in units of `size_m`, around the spot where this person gestures. `duration_s` covers all
+    the legs. `manner` says how the hand gets there and away:
+
+    - "sweep": passes the sensor, flat or on an arc, often without stopping at either end;
+    - "thrust": sets off from wherever it is, and may hold at the end;
+    - "place": is first put in front of the sensor.
+    """
+
+    legs: tuple[Leg, ...]
+    size_m: Span
+    duration_s: Span
+    manner: Literal["sweep", "thrust", "place"]
+    fingers: Literal["open", "point", "pinch", "wave"] = "open"
+
+    @property
+    def needs(self) -> tuple[bool, bool]:
+        """Whether a sensor must see azimuth, and elevation, to tell this gesture."""
+        right, up, _ = zip(*(point for leg in self.legs for point in leg), strict=True)
+        return max(right) > min(right), max(up) > min(up)
+
+
+def _swipe(right: float, up: float) -> Gesture:
+    return Gesture((((-right / 2, -up / 2, 0), (right / 2, up / 2, 0)),), (0.2, 0.65), (0.3, 0.8), "sweep")
+
+
+def _circle(turn: int) -> Gesture:
+    angles = (turn * math.tau * step / 8 for step in range(9))
+    path = tuple((-math.sin(angle) / 2, -math.cos(angle) / 2, 0.0) for angle in angles)
+    return Gesture((path,), (0.12, 0.3), (0.7, 1.25), "place", "point")
+
+
+_STILL: tuple[Leg, ...] = (((0, 0, 0), (0, 0, 0)),)
+
+GESTURES = {
+    "push": Gesture((((0, 0, 1), (0, 0, 0)),), (0.12, 0.55), (0.28, 0.75), "thrust"),
+    "pull": Gesture((((0, 0, 0), (0, 0, 1)),), (0.18, 0.45), (0.28, 0.6), "place"),
+    "swipe_left": _swipe(-1, 0),
+    "swipe_right": _swipe(1, 0),
+    "swipe_up": _swipe(0, 1),
+    "swipe_down": _swipe(0, -1),
+    "circle_cw": _circle(1),
+    "circle_ccw": _circle(-1),
+    "check": Gesture(
+        (((-0.5, 0.1, 0), (-0.15, -0.4, 0)), ((-0.15, -0.4, 0), (0.55, 0.55, 0))),
+        (0.15, 0.3),
+        (0.55, 0.95),
+        "place",
+        "point",
+    ),
+    "cross": Gesture(
+        (
+            ((-0.5, 0.5, 0), (0.5, -0.5, 0)),
+            ((0.5, -0.5, 0), (0.55, 0, 0.15), (0.5, 0.5, 0)),
+            ((0.5, 0.5, 0), (-0.5, -0.5, 0)),
+        ),
+        (0.12, 0.26),
+        (0.85, 1.3),
+        "place",
+        "point",
+    ),
+    "pinch": Gesture(_STILL, (0.1, 0.1), (0.35, 0.7), "place", "pinch"),
+    "finger_wave": Gesture(_STILL, (0.1, 0.1), (0.7, 1.2), "place", "wave"),
+}
+
+DEFAULT_GESTURES = ("push", "swipe_left", "swipe_right", "swipe_up", "swipe_down")

@@ -16,6 +16,11 @@ Ints = NDArray[np.integer[Any]]
 
 RANGE_M, VELOCITY_M_S, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB = range(5)
 
+MIN_RANGE_M = 0.05
+"""Anything nearer is the transmitter's leakage."""
+NEAR_M = 0.15
+"""Where points are favoured for being near, any nearer than this count as equally near."""
+
 MAX_RANGE_M = 30.0
 MAX_SPEED_M_S = 50.0
 """No indoor radar measures a point beyond either of these, so such a point is corrupt."""

@@ -28,16 +28,25 @@ class Samples(Protocol):
     def __getitem__(self, frames: slice, /) -> NDArray[Any]: ...
 
 
+class _Timed:
+    radar: Radar | PointRadar
+    times_s: Floats
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times_s[-1] - self.times_s[0]) + self.radar.frame_period_s if len(self) else 0.0
+
+
 @dataclass(frozen=True, eq=False)
-class RawRecording:
+class RawRecording(_Timed):
     """Raw frames and their times `[frame]`, which rise. Iterating gives frames."""
 
     radar: Radar
     times_s: Floats
     samples: Samples
-
-    def __len__(self) -> int:
-        return len(self.times_s)
 
     def __iter__(self) -> Iterator[Frame]:
         for times_s, samples in self.blocks():
@@ -52,7 +61,7 @@ class RawRecording:
 
 
 @dataclass(frozen=True, eq=False)
-class PointRecording:
+class PointRecording(_Timed):
     """Point clouds and their times `[frame]`, which rise. Iterating gives frames, the empty ones too.
 
     Frame i is `cloud[offsets[i] : offsets[i + 1]]`: float32 x_m, y_m, z_m, velocity_m_s, snr_db, with 0 for what the
@@ -64,9 +73,6 @@ class PointRecording:
     offsets: Ints
     cloud: Floats
     dropped: int = 0
-
-    def __len__(self) -> int:
-        return len(self.times_s)
 
     def __iter__(self) -> Iterator[Frame]:
         for time_s, start, stop in zip(self.times_s, self.offsets, self.offsets[1:], strict=False):

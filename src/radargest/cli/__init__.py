@@ -1,0 +1,49 @@
+"""The `radargest` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from radargest.cli import learn, recognise
+from radargest.cli.console import complain
+from radargest.errors import RadargestError, notices_once
+
+app = typer.Typer(
+    help="Hand gestures as events from a millimetre-wave radar.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in recognise.demo, recognise.detect, recognise.info, recognise.plot:
+    app.command()(command)
+for command in learn.simulate, learn.train, learn.evaluate, learn.teach, learn.export:
+    app.command()(command)
+
+_EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot"}
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, since a progress bar replaces the stream to keep itself below what is printed.
+        print(f"note: {record.getMessage()}", file=sys.stderr)
+
+
+def main() -> None:
+    # Our matrices are small: a pool of BLAS threads only spins.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.getLogger("radargest").handlers = [_Notices()]
+    try:
+        with notices_once():
+            app(prog_name="radargest")
+    except RadargestError as error:
+        complain(str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        complain(f"this needs {error.name}; in radargest's folder, run: pip install '.[{_EXTRAS[error.name]}]'")
+    except OSError as error:
+        complain(f"{error.filename or 'writing'}: {error.strerror}; check the path, its permissions and the free space")
+    sys.exit(2)

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from radargest.dsp.encoder import MIN_RANGE_M
-from radargest.dsp.jit import kernel
-from radargest.points import MAX_SPEED_M_S, Floats, Ints
+from radargest.dsp.jit import allocating_kernel, kernel
+from radargest.points import MAX_SPEED_M_S, MIN_RANGE_M, NEAR_M, Floats, Ints
 from radargest.radar import PointRadar
 
 
@@ -27,11 +26,11 @@ def select_points(
 
 @kernel
 def prominence_db(range_m: float, snr_db: float, near_bias_db: float) -> float:
-    """Strength, less `near_bias_db` for each tenfold in range: a hand is nearer than its owner, if not stronger."""
-    return snr_db - near_bias_db * math.log10(max(range_m, 0.15))
+    """Strength, less `near_bias_db` for each tenfold in range."""
+    return snr_db - near_bias_db * np.log(np.float32(max(range_m, NEAR_M))) / math.log(10)
 
 
-@kernel
+@allocating_kernel
 def _select(
     cloud: Floats, offsets: Ints, upright: tuple[int, ...], max_range_m: float, near_bias_db: float, points: Floats
 ) -> None:

@@ -12,11 +12,18 @@ from numpy.typing import NDArray
 
 from radargest.dsp.jit import kernel
 from radargest.errors import RadargestError
-from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats, Ints
+from radargest.points import (
+    MIN_RANGE_M,
+    NEAR_M,
+    RANGE_M,
+    SIN_AZIMUTH,
+    SIN_ELEVATION,
+    SNR_DB,
+    VELOCITY_M_S,
+    Floats,
+    Ints,
+)
 from radargest.radar import Radar
-
-MIN_RANGE_M = 0.05
-"""Nearer cells hold the transmitter's leakage."""
 
 _NATIVE = {np.dtype(np.float32), np.dtype(np.uint16), np.dtype(np.complex64)}
 
@@ -27,14 +34,24 @@ class PointEncoder:
     Calling it on samples `[..., rx, chirp, sample]` gives points `[..., count, 5]` (see `radargest.points`), strongest
     first. Cells that noise could explain leave their slots empty, unless `keep_noise`. A frame with a non-finite sample
     gives NaN. Axes whose length is no power of two are padded with zeros. One encoder serves one thread.
+
+    `near_bias_db` ranks a cell that much lower for each tenfold in range: a hand is nearer than its owner, if not always
+    stronger.
     """
 
-    def __init__(self, radar: Radar, count: int = 25, *, max_range_m: float = math.inf, keep_noise: bool = False):
+    def __init__(
+        self,
+        radar: Radar,
+        count: int = 25,
+        *,
+        max_range_m: float = math.inf,
+        near_bias_db: float = 0,
+        keep_noise: bool = False,
+    ):
         self.radar, self.count = radar, count
         self._shape = rx, chirps, samples = radar.shape
-        self._size = rx * chirps * samples
         dopplers, ranges = (max(2, 1 << (n - 1).bit_length()) for n in (chirps, samples))
-        cells = _cells(radar, ranges, dopplers, max_range_m)
+        cells = _cells(radar, ranges, dopplers, max_range_m, near_bias_db)
         pairs = [(i, a, b) for i, baseline in enumerate(radar.baselines) for a, b in baseline.pairs]
         # Summing antennas narrows the spread of noise, so more of them allow a lower threshold.
         min_snr = 0.0 if keep_noise else (1 + 3 / math.sqrt(rx)) * (1 + 0.5 / rx)
@@ -46,6 +63,7 @@ class PointEncoder:
             _phases_to_sines(radar),
             min_snr,
             np.zeros((2 * rx + 5, dopplers * ranges), np.float32),
+            np.zeros(count, np.int64),
         )
 
     def __call__(self, samples: NDArray[Any]) -> Floats:
@@ -56,11 +74,7 @@ class PointEncoder:
 
     def fill(self, samples: NDArray[Any], points: Floats) -> int:
         """Encode into float32 `[frame, count, 5]`, and give the number of non-finite frames."""
-        if samples.shape[-3:] != self._shape or samples.size != len(points) * self._size:
-            raise RadargestError(
-                f"samples of shape {list(samples.shape)} do not fit this radar's frames of {list(self._shape)} "
-                "[rx, chirps, samples]; give the settings that they were recorded with"
-            )
+        require_shape(samples, self._shape, len(points))
         if samples.dtype.kind not in ("c" if self.radar.complex_samples else "fiu"):
             wanted = "complex" if self.radar.complex_samples else "real"
             raise RadargestError(f"this radar gives {wanted} samples, not {samples.dtype}")
@@ -73,6 +87,14 @@ class PointEncoder:
         return _encode(frames, points, *self._plan)
 
 
+def require_shape(samples: NDArray[Any], shape: tuple[int, int, int], frames: int) -> None:
+    if samples.shape[-3:] != shape or samples.size != frames * shape[0] * shape[1] * shape[2]:
+        raise RadargestError(
+            f"samples of shape {list(samples.shape)} do not fit this radar's frames of {list(shape)} "
+            "[rx, chirps, samples]; give the settings that they were recorded with"
+        )
+
+
 def _plan_axis(length: int, padded: int) -> Floats:
     """`[3, padded]`: a periodic Hann window that sums to 1, and the cosines and sines of the transform."""
     window = np.zeros(padded)
@@ -81,8 +103,8 @@ def _plan_axis(length: int, padded: int) -> Floats:
     return np.array([window / window.sum(), np.cos(turn), -np.sin(turn)], np.float32)
 
 
-def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float) -> Floats:
-    """`[4, cell]` over a `[range, Doppler]` spectrum: range_m, velocity_m_s, sign of phase, and 1 for a candidate.
+def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bias_db: float) -> Floats:
+    """`[4, cell]` over a `[range, Doppler]` spectrum: range_m, velocity_m_s, sign of phase, and weight in the ranking.
 
     Doppler bin 0 is empty after clutter removal and is left out. Real samples give a symmetric spectrum, so only the
     positive Doppler bins are computed: their negative ranges are the conjugates of the missing half.
@@ -95,7 +117,8 @@ def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float) -> Floa
     range_m = (sign * p % ranges) * radar.range_bin_m * radar.samples / ranges
     velocity_m_s = ((sign * q + dopplers // 2) % dopplers * 2 / dopplers - 1) * radar.max_speed_m_s
     candidate = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & ~repeated
-    return np.array([range_m, velocity_m_s, sign, candidate], np.float32).reshape(4, -1)
+    weight = candidate * np.maximum(range_m, NEAR_M) ** (-near_bias_db / 20)
+    return np.array([range_m, velocity_m_s, sign, weight], np.float32).reshape(4, -1)
 
 
 def _phases_to_sines(radar: Radar) -> Floats:
@@ -118,11 +141,11 @@ def _encode(
     to_sines: Floats,
     min_snr: float,
     work: Floats,
+    best: Ints,
 ) -> int:
     """`work` rows: each antenna's real and imaginary spectrum, four of scratch, and the summed magnitude."""
     size = cells.shape[1]
     magnitude = work[-1]
-    best = np.empty(points.shape[1], np.int64)
     skipped = 0
     for f in range(len(frames)):
         magnitude[:size] = 0
@@ -135,11 +158,12 @@ def _encode(
 
         # The harmonic mean ignores the few strong cells. Its floor is what float32 can resolve in these samples.
         floor = level * np.float32(1e-6) + np.float32(1e-30)
-        total = np.float32(0)
+        total, loudness = np.float32(0), np.float32(0)
         for i in range(size):
             total += np.float32(1) / (magnitude[i] + floor)
+            loudness += magnitude[i]
         noise = size / total
-        if not np.isfinite(noise):
+        if not np.isfinite(noise + loudness):
             points[f] = np.nan
             skipped += 1
             continue
@@ -193,33 +217,32 @@ def _spectrum(
     re[count * samples : dopplers * samples] = 0
     im[count * samples : dopplers * samples] = 0
 
-    re, im, spare_re, spare_im = _fft_columns(re, im, spare_re, spare_im, slow, samples)
-    # Start where the range transform's passes, which alternate between two buffers, will end in the output.
-    odd = _passes(ranges) % 2
-    a_re, a_im, b_re, b_im = (spare_re, spare_im, real, imag) if odd else (real, imag, spare_re, spare_im)
+    _fft_columns(re, im, spare_re, spare_im, slow, samples)
+    if _odd_passes(dopplers):
+        re, im, spare_re, spare_im = spare_re, spare_im, re, im
+    if _odd_passes(ranges):  # start where the passes will end in the output
+        real, imag, spare_re, spare_im = spare_re, spare_im, real, imag
     for s in range(samples):
         for q in range(columns):
             source, target = np.uint64((q + 1) * samples + s), np.uint64(s * columns + q)
-            a_re[target], a_im[target] = re[source], im[source]
-    a_re[samples * columns : ranges * columns] = 0
-    a_im[samples * columns : ranges * columns] = 0
-    _fft_columns(a_re, a_im, b_re, b_im, fast, columns)
+            real[target], imag[target] = re[source], im[source]
+    real[samples * columns : ranges * columns] = 0
+    imag[samples * columns : ranges * columns] = 0
+    _fft_columns(real, imag, spare_re, spare_im, fast, columns)
     return level
 
 
 @kernel
-def _passes(length: int) -> int:
-    return int(math.log2(length) + 0.5)
+def _odd_passes(length: int) -> bool:
+    return bool(length & 0xAAAAAAAA)
 
 
 @kernel
-def _fft_columns(
-    re: Floats, im: Floats, out_re: Floats, out_im: Floats, plan: Floats, width: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Stockham FFT down the columns of a flat `[length, width]`. Gives the result's buffers, then the spare ones.
+def _fft_columns(re: Floats, im: Floats, out_re: Floats, out_im: Floats, plan: Floats, width: int) -> None:
+    """Stockham FFT down the columns of a flat `[length, width]`. Each pass writes to the other pair of buffers.
 
-    Its inner loop is contiguous and doubles in length each pass, which suits vector units. Indices are unsigned because
-    Numba's handling of negative ones stops vectorisation.
+    The inner loops are contiguous and double in length each pass, which suits vector units. They vectorise only when
+    kept apart, and only with unsigned indices.
     """
     half, step = plan.shape[1] // 2, 1
     middle = np.uint64(half * width)
@@ -227,37 +250,30 @@ def _fft_columns(
         run = np.uint64(step * width)
         for p in range(half):
             cos, sin = plan[1, p * step], plan[2, p * step]
-            source = np.uint64(p) * run
-            target = source + source
+            a = np.uint64(p) * run
+            b, sums, differences = a + middle, a + a, a + a + run
             for j in range(run):
-                a_re, a_im, b_re, b_im = (
-                    re[source + j],
-                    im[source + j],
-                    re[source + middle + j],
-                    im[source + middle + j],
-                )
-                out_re[target + j] = a_re + b_re
-                out_im[target + j] = a_im + b_im
-                out_re[target + run + j] = (a_re - b_re) * cos - (a_im - b_im) * sin
-                out_im[target + run + j] = (a_re - b_re) * sin + (a_im - b_im) * cos
+                out_re[sums + j], out_im[sums + j] = re[a + j] + re[b + j], im[a + j] + im[b + j]
+            for j in range(run):
+                x, y = re[a + j] - re[b + j], im[a + j] - im[b + j]
+                out_re[differences + j], out_im[differences + j] = x * cos - y * sin, x * sin + y * cos
         re, im, out_re, out_im = out_re, out_im, re, im
         half, step = half // 2, step * 2
-    return re, im, out_re, out_im
 
 
 @kernel
-def _strongest(magnitude: Floats, candidate: Floats, threshold: np.float32, best: Ints) -> int:
-    """Put the strongest candidates above the threshold in `best`, by insertion. Gives how many there are."""
-    found = 0
-    for cell in range(len(candidate)):
-        value = magnitude[cell]
-        if value > threshold and candidate[cell]:
+def _strongest(magnitude: Floats, weight: Floats, threshold: np.float32, best: Ints) -> int:
+    """Put the cells above the threshold in `best`, by insertion in order of weighted magnitude. Gives their number."""
+    found, weakest = 0, np.float32(0)
+    for cell in range(len(weight)):
+        value = magnitude[cell] * weight[cell]
+        if magnitude[cell] > threshold and value > weakest:
             found = min(found + 1, len(best))
             k = found - 1
-            while k and magnitude[best[k - 1]] < value:
+            while k and magnitude[best[k - 1]] * weight[best[k - 1]] < value:
                 best[k] = best[k - 1]
                 k -= 1
             best[k] = cell
             if found == len(best):
-                threshold = magnitude[best[found - 1]]
+                weakest = magnitude[best[found - 1]] * weight[best[found - 1]]
     return found

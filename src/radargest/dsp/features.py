@@ -15,7 +15,7 @@ from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCI
 POINT_FEATURES = 16
 FRAME_FEATURES = POINT_FEATURES + 8
 
-MIN_STEP_S = 0.0215
+MIN_STEP_S = 0.018
 """Faster radars are thinned to this, which bounds the work and what the network must learn."""
 MAX_STEP_S = 0.15
 RECENT_S = 0.07
@@ -27,8 +27,8 @@ def new_pace() -> Floats:
 
 
 def new_memory() -> Floats:
-    """`[recent | lately, 7]`: fading sums of weight, range, strength, and the two directions as phasors."""
-    return np.zeros((2, 7))
+    """Fading sums of weight, range, strength, and the two directions as phasors: recent, then of late. Then scratch."""
+    return np.zeros((5, 7))
 
 
 @kernel
@@ -68,9 +68,9 @@ def fill_features(
     Empty slots repeat the points that there are, so that pooling needs no mask.
     """
     slots = points.shape[1]
-    centre, anchors, weights = np.empty(7), np.empty((2, 4)), np.empty(slots)
+    centre, anchors = memory[2], memory[3:]
     for f in range(len(points)):
-        frame, row = points[f], of_frames[f]
+        frame, row, weights = points[f], of_frames[f], of_points[f, :, 0]
         row[:] = 0
         row[16], row[17], row[18] = steps_s[f] * 20 - 1, sees[0], sees[1]
         for scale, time_s in enumerate((RECENT_S, memory_s)):
@@ -89,14 +89,14 @@ def fill_features(
         centre[:] = 0
         velocity_m_s = 0.0
         for k in range(count):
-            weight = math.exp((weights[k] - top_db) * 0.2)
+            weight = np.exp(np.float32((weights[k] - top_db) * 0.2))
             azimuth, elevation = np.float32(np.pi) * frame[k, SIN_AZIMUTH], np.float32(np.pi) * frame[k, SIN_ELEVATION]
             centre[0] += weight
             centre[1] += weight * frame[k, RANGE_M]
-            centre[3] += weight * math.cos(azimuth)
-            centre[4] += weight * math.sin(azimuth)
-            centre[5] += weight * math.cos(elevation)
-            centre[6] += weight * math.sin(elevation)
+            centre[3] += weight * np.cos(azimuth)
+            centre[4] += weight * np.sin(azimuth)
+            centre[5] += weight * np.cos(elevation)
+            centre[6] += weight * np.sin(elevation)
             velocity_m_s += weight * frame[k, VELOCITY_M_S]
         total = centre[0]
         for i in range(7):
@@ -137,7 +137,7 @@ def _describe(
     anchors: Floats,
     out: Floats,
 ) -> None:
-    lately_u, lately_w = _wrap(u - anchors[1, 2]), _wrap(w - anchors[1, 3])
+    lately_u, lately_w = wrap_sine(u - anchors[1, 2]), wrap_sine(w - anchors[1, 3])
     out[0] = 1
     out[1] = _squash(range_m - 0.4, 0.5)
     out[2] = _squash(velocity_m_s, 1.5)
@@ -145,8 +145,8 @@ def _describe(
     out[4] = _squash(down_db, 15)
     out[5] = 1.5 * u
     out[6] = 1.5 * w
-    out[7] = _squash(_wrap(u - anchors[0, 2]), 0.3)
-    out[8] = _squash(_wrap(w - anchors[0, 3]), 0.3)
+    out[7] = _squash(wrap_sine(u - anchors[0, 2]), 0.3)
+    out[8] = _squash(wrap_sine(w - anchors[0, 3]), 0.3)
     out[9] = _squash(range_m - anchors[0, 0], 0.15)
     out[10] = 2 * lately_u
     out[11] = 2 * lately_w
@@ -163,6 +163,6 @@ def _squash(value: float, knee: float) -> float:
 
 
 @kernel
-def _wrap(sine: float) -> float:
+def wrap_sine(sine: float) -> float:
     """Antennas half a wavelength apart cannot tell sines that differ by 2."""
     return float(sine - 2 * np.floor(sine / 2 + 0.5))

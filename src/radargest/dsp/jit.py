@@ -1,4 +1,4 @@
-"""The one way that kernels are compiled."""
+"""How kernels are compiled: on first use, with the result kept on disk."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,10 +7,19 @@ import numba
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
-# All of fast math but its assumption that NaN and infinity never occur: bad frames must stay detectable.
-_FAST_MATH = {"afn", "arcp", "contract", "nsz", "reassoc"}
+_OPTIONS = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    # All of fast math but its assumption that NaN and infinity never occur: bad frames must stay detectable.
+    "fastmath": {"afn", "arcp", "contract", "nsz", "reassoc"},
+}
 
 
 def kernel(function: Kernel) -> Kernel:
-    """Compile on first use and keep the result on disk."""
-    return cast(Kernel, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    """For code that allocates no array. Without reference counting, views are free and tight loops vectorise."""
+    return cast(Kernel, numba.njit(_nrt=False, **_OPTIONS)(function))
+
+
+def allocating_kernel(function: Kernel) -> Kernel:
+    return cast(Kernel, numba.njit(_nrt=True, **_OPTIONS)(function))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from radargest.dsp.features import wrap_sine
 from radargest.dsp.jit import kernel
 from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats
 
@@ -20,6 +21,8 @@ class Variation:
     distance: float = 0.0
     aim: float = 0.05
     """Shift of the direction sines."""
+    phase_error: float = 0.05
+    """The chance of any shift at all, from an uncalibrated array. Raw takes, whose angles are phases, have more."""
     jitter_m: float = 0.0
     wander: float = 0.0
     """Slow bending of the path, as a share of the range."""
@@ -30,13 +33,13 @@ class Variation:
 
 
 def vary(
-    points: Floats, how: Variation, tempo: float, wraps: bool, sees: tuple[bool, bool], rng: np.random.Generator
+    points: Floats, how: Variation, tempo: float, raw: bool, sees: tuple[bool, bool], rng: np.random.Generator
 ) -> None:
-    """Change float32 `[step, slot, 5]` in place. Angles that `wraps` are phases, which any board may offset."""
+    """Change float32 `[step, slot, 5]` in place."""
     normal, chance = rng.standard_normal(14), rng.random(7)
     shape = math.exp(how.size * normal[0]) * (np.eye(3) + how.stretch * normal[1:10].reshape(3, 3) * _SHEAR)
     aim = how.aim * normal[10:12]
-    aim += np.where(chance[:2] < (0.3 if wraps else 0.05), 2 * chance[2:4] - 1, 0)
+    aim += np.where(chance[:2] < (0.3 if raw else how.phase_error), 2 * chance[2:4] - 1, 0)
     weakest_db = 6 + 20 * chance[4] / how.fading if chance[4] < how.fading else np.inf
     loss = how.thinning * max(0.0, 2 * chance[5] - 1)
     phases = np.arange(len(points))[:, None] * rng.uniform(0.1, 0.6, 3) + rng.uniform(0, 7, 3)
@@ -74,7 +77,8 @@ def _vary(
 ) -> None:
     """Reshape the motion about its centre, in metres along and across the line of sight, then move that centre."""
     centre_m, centre_u, centre_w, total = 0.0, 0.0, 0.0, 1e-9
-    for best in points[:, 0]:
+    for f in range(len(points)):
+        best = points[f, 0]
         centre_m, centre_u, centre_w = centre_m + best[0], centre_u + best[2], centre_w + best[3]
         total += best[0] > 0
     centre_m, centre_u, centre_w = centre_m / total, centre_u / total, centre_w / total
@@ -98,8 +102,8 @@ def _vary(
             u = centre_u + aim[0] + (shape[1, 0] * along + shape[1, 1] * right + shape[1, 2] * up) / moved_m
             w = centre_w + aim[1] + (shape[2, 0] * along + shape[2, 1] * right + shape[2, 2] * up) / moved_m
             frame[kept, RANGE_M], frame[kept, VELOCITY_M_S] = moved_m, velocity_m_s * speed * shape[0, 0]
-            frame[kept, SIN_AZIMUTH] = ((u + 1) % 2 - 1) * sees[0]
-            frame[kept, SIN_ELEVATION] = ((w + 1) % 2 - 1) * sees[1]
+            frame[kept, SIN_AZIMUTH] = wrap_sine(u) * sees[0]
+            frame[kept, SIN_ELEVATION] = wrap_sine(w) * sees[1]
             frame[kept, SNR_DB] = snr_db + 3 * (dice[3] - 0.5) * (snr_db != 0)
             kept += 1
         frame[kept:] = 0

@@ -39,8 +39,10 @@ class Source:
     """The chance of silence after a piece."""
     rehearsal: bool = False
     """Whether a teacher's answers stand in for labels."""
-    backwards: bool = False
-    """Play in reverse, as a likeness that is not the gesture."""
+    cut: float = 0.12
+    """The share of a stroke that may be missing from its end while it still counts as the gesture."""
+    fragments: bool = False
+    """Draw only small parts of gestures."""
 
 
 class Block(NamedTuple):
@@ -65,22 +67,27 @@ class _Picker:
 
     def __init__(self, source: Source):
         self.source = source
-        self._labels = [(take, label) for take in source.takes for label in take.labels]
+        self._takes = takes = [take for take in source.takes if len(take.points)]
+        self._labels = [(take, label) for take in takes for label in take.labels]
         pairs = Counter((take.person, label.gesture) for take, label in self._labels)
         people = Counter(gesture for _, gesture in pairs)
         weights = [
             pairs[take.person, label.gesture] ** -0.8 / people[label.gesture] ** 0.3 for take, label in self._labels
         ]
         self._label_odds = np.cumsum(weights)
-        self._take_odds = np.cumsum([len(take.points) for take in source.takes])
+        self._take_odds = np.cumsum([len(take.points) for take in takes])
 
     def __call__(self, rng: np.random.Generator) -> tuple[Take, float, float]:
         if self._labels and rng.random() < self.source.close_cut:
             take, (_, start_s, end_s) = self._labels[_draw(self._label_odds, rng)]
-            before_s, after_s = rng.uniform(-0.27 * (end_s - start_s), 0.3, 2)
+            if self.source.fragments:
+                span_s = rng.uniform(0.2, 0.45) * (end_s - start_s)
+                start_s = rng.uniform(start_s, end_s - span_s)
+                return take, start_s, start_s + span_s
+            before_s, after_s = rng.uniform(-self.source.cut * np.array([0.7, 1]) * (end_s - start_s), 0.3)
             return take, start_s - before_s, end_s + after_s
-        take, span_s = self.source.takes[_draw(self._take_odds, rng)], rng.uniform(*self.source.span_s)
-        duration_s = float(take.steps_s.sum())
+        take, span_s = self._takes[_draw(self._take_odds, rng)], rng.uniform(*self.source.span_s)
+        duration_s = float(take.clock_s[-1])
         start_s = rng.uniform(-0.3 * span_s, max(0.0, duration_s - 0.7 * span_s))
         return take, start_s, start_s + span_s
 
@@ -138,7 +145,7 @@ class Splicer:
         self, source: Source, take: Take, start_s: float, end_s: float, rng: np.random.Generator
     ) -> tuple[Floats, Floats, list[_Mark]]:
         """Points and time steps of a varied piece and any silence after it, and its gestures from its own start."""
-        clock_s = take.steps_s.cumsum(dtype=float)
+        clock_s = take.clock_s
         first = min(int(clock_s.searchsorted(start_s)), len(clock_s) - 1)
         stop = max(int(clock_s.searchsorted(end_s, "right")), first + 1)
         tempo = math.exp(source.variation.tempo * rng.standard_normal())
@@ -152,9 +159,9 @@ class Splicer:
         silent = round(rng.uniform(0.2, 1.2) / step_s) if rng.random() < source.pause else 0
         points = np.zeros((len(index) + silent, *take.points.shape[1:]), np.float32)
         steps_s = np.full(len(points), step_s, np.float32)
-        points[: len(index)] = take.points[index[::-1] if source.backwards else index]
+        points[: len(index)] = take.points[index]
         steps_s[0], steps_s[1 : len(index)] = times_s[0], np.minimum(times_s[1:] - times_s[:-1], MAX_STEP_S)
-        vary(points[: len(index)], source.variation, -tempo if source.backwards else tempo, take.raw, take.sees, rng)
+        vary(points[: len(index)], source.variation, tempo, take.raw, take.sees, rng)
 
         marks = []
         from_s, to_s, shown_s = (
@@ -162,7 +169,7 @@ class Splicer:
             clock_s[stop - 1] + step_s / 2,
             steps_s[: len(index)].cumsum(),
         )
-        for name, begin_s, finish_s in () if source.rehearsal or source.backwards else take.labels:
+        for name, begin_s, finish_s in () if source.rehearsal else take.labels:
             if finish_s < from_s or begin_s > to_s or name not in self._classes:
                 continue
             cut_before, cut_after = (
@@ -171,7 +178,9 @@ class Splicer:
             ends_s = np.interp([begin_s, finish_s], clock_s[index], shown_s)
             seen = np.count_nonzero(points[slice(*shown_s.searchsorted(ends_s + np.array([0, 1e-3]))), 0, RANGE_M])
             if cut_before < 0.7 and cut_after < 0.7:
-                marks.append(_Mark(self._classes[name], *ends_s, max(cut_before, cut_after) < 0.3 and seen >= 2))
+                marks.append(
+                    _Mark(self._classes[name], *ends_s, max(cut_before, cut_after) < source.cut + 0.05 and seen >= 2)
+                )
         return points, steps_s, marks
 
 

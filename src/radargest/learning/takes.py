@@ -2,9 +2,11 @@
 
 import hashlib
 import io
+import itertools
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,15 @@ from numpy.typing import NDArray
 
 from radargest.dsp.features import new_pace, pick_steps
 from radargest.learning.progress import Progress
-from radargest.points import Floats
-from radargest.recognition.frontend import all_points
+from radargest.points import RANGE_M, Floats
+from radargest.recognition.frontend import all_steps
 from radargest.recognition.model import View, write_whole
 from radargest.recording import Label, RawRecording, Recording
 
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """The frames of one recording that the network steps on. Labels are on the clock of `steps_s.cumsum()`."""
+    """The frames of one recording that the network steps on. Labels are on the clock of `clock_s`."""
 
     points: Floats
     """float16 `[step, slot, 5]`."""
@@ -32,9 +34,37 @@ class Take:
     person: str
     labels: tuple[Label, ...]
 
+    @cached_property
+    def clock_s(self) -> Floats:
+        return self.steps_s.cumsum(dtype=float)
+
+    def examples(self, margin_s: float = 3) -> list["Take"]:
+        """A take for each label, reaching at most halfway to its neighbours."""
+        labels = sorted(self.labels, key=lambda label: label.start_s)
+        middles_s = [-np.inf, *((a.end_s + b.start_s) / 2 for a, b in itertools.pairwise(labels)), np.inf]
+        examples = []
+        for (name, start_s, end_s), before_s, after_s in zip(labels, middles_s, middles_s[1:], strict=False):
+            first = self.clock_s.searchsorted(np.clip(before_s, start_s - margin_s, start_s))
+            span = slice(first, self.clock_s.searchsorted(np.clip(after_s, end_s, end_s + margin_s), "right"))
+            zero_s = float(self.clock_s[first - 1]) if first else 0.0
+            label = Label(name, start_s - zero_s, end_s - zero_s)
+            examples.append(replace(self, points=self.points[span], steps_s=self.steps_s[span], labels=(label,)))
+        return examples
+
+    def seen(self, label: Label) -> int:
+        """How many steps of a label hold any point."""
+        span = slice(self.clock_s.searchsorted(label.start_s), self.clock_s.searchsorted(label.end_s, "right"))
+        return int(np.count_nonzero(self.points[span, 0, RANGE_M]))
+
+    def busy(self) -> "Take":
+        """An unlabelled take with its silences cut to half a second, since they teach little."""
+        last_s = np.maximum.accumulate(np.where(self.points[:, 0, RANGE_M] > 0, self.clock_s, 0))
+        kept = self.clock_s - last_s < 0.5
+        return replace(self, points=self.points[kept], steps_s=self.steps_s[kept])
+
 
 def encode(recording: Recording, labels: Iterable[Label], person: str, view: View) -> Take:
-    points, times_s = all_points(recording, view), np.array(recording.times_s, float)
+    times_s, _, points = all_steps(recording, view)
     picked, steps_s = np.empty(len(points), np.int64), np.empty(len(points), np.float32)
     count = pick_steps(points, times_s, new_pace(), picked, steps_s)
     picked, steps_s = picked[:count], steps_s[:count]

@@ -1,11 +1,17 @@
 """Any recording as the points that a model sees."""
 
+import itertools
+import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from radargest.dsp.clouds import select_points
-from radargest.dsp.encoder import PointEncoder
+from radargest.dsp.encoder import PointEncoder, require_shape
+from radargest.dsp.features import MIN_STEP_S
 from radargest.errors import RadargestError
 from radargest.points import Floats
 from radargest.radar import PointRadar, Radar
@@ -13,23 +19,62 @@ from radargest.recognition.model import View
 from radargest.recording import RawRecording, Recording
 
 _BLOCK = 1024
+_SHORT_BURST_S = 0.02
 
 
-def point_blocks(recording: Recording, view: View) -> Iterator[tuple[Floats, Floats]]:
-    """Times `[frame]` and points `[frame, slot, 5]`, a block at a time."""
+class Steps(NamedTuple):
+    """Points `[step, slot, 5]`, when they were measured, and the time of the frame that each step belongs to."""
+
+    times_s: Floats
+    frame_times_s: Floats
+    points: Floats
+
+
+class BurstEncoder:
+    """Encodes raw frames as a model wants them, cutting a long burst of chirps into several short ones.
+
+    In a burst of 60 ms a hand smears over many Doppler bins while a breathing chest stands out, and such radars give
+    few frames. Short bursts look like any other radar's, and come several times as often.
+    """
+
+    def __init__(self, radar: Radar, view: View):
+        chirps = max(16, 2 ** math.floor(math.log2(_SHORT_BURST_S / radar.chirp_period_s)))
+        parts = 1 + max(0, math.floor((radar.chirps - chirps) * radar.chirp_period_s / (1.02 * MIN_STEP_S)))
+        chirps = chirps if parts > 1 else radar.chirps
+        firsts = np.linspace(0, radar.chirps - chirps, parts).round().astype(int)
+        self._shape = radar.shape
+        self._chirps = [slice(first, first + chirps) for first in firsts]
+        self.offsets_s: Floats = (firsts - firsts.mean()) * radar.chirp_period_s
+        """When each part is, from the frame's time."""
+        self.encoder = PointEncoder(
+            replace(radar, chirps=chirps), view.slots, max_range_m=view.max_range_m, near_bias_db=view.near_bias_db
+        )
+
+    def __call__(self, times_s: Floats, samples: NDArray[Any]) -> Steps:
+        """From `[frame]` and `[frame, rx, chirp, sample]`."""
+        require_shape(samples, self._shape, len(times_s))
+        points = np.stack([self.encoder(samples[..., chirps, :]) for chirps in self._chirps], axis=-3)
+        return Steps(
+            np.add.outer(times_s, self.offsets_s).ravel(),
+            np.repeat(times_s, len(self._chirps)),
+            points.reshape(-1, *points.shape[-2:]),
+        )
+
+
+def step_blocks(recording: Recording, view: View) -> Iterator[Steps]:
+    """A recording, a block at a time."""
     if isinstance(recording, RawRecording):
-        encoder = PointEncoder(recording.radar, view.slots, max_range_m=view.max_range_m)
-        for times_s, samples in recording.blocks():
-            yield times_s, encoder(samples)
+        yield from itertools.starmap(BurstEncoder(recording.radar, view), recording.blocks())
         return
     for start in range(0, len(recording), _BLOCK):
+        times_s = np.array(recording.times_s[start : start + _BLOCK], float)
         offsets = recording.offsets[start : start + _BLOCK + 1]
-        yield recording.times_s[start : start + _BLOCK], cloud_points(recording.cloud, offsets, recording.radar, view)
+        yield Steps(times_s, times_s, cloud_points(recording.cloud, offsets, recording.radar, view))
 
 
-def all_points(recording: Recording, view: View) -> Floats:
-    """Points `[frame, slot, 5]` of a whole recording."""
-    return np.concatenate([np.empty((0, view.slots, 5), np.float32), *(p for _, p in point_blocks(recording, view))])
+def all_steps(recording: Recording, view: View) -> Steps:
+    nothing = Steps(np.empty(0), np.empty(0), np.empty((0, view.slots, 5), np.float32))
+    return Steps(*map(np.concatenate, zip(nothing, *step_blocks(recording, view), strict=True)))
 
 
 def cloud_points(cloud: Floats, offsets: Floats, radar: PointRadar, view: View) -> Floats:

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radargest.dsp.encoder import PointEncoder
 from radargest.errors import RadargestError, notice
 from radargest.radar import PointRadar, Radar
-from radargest.recognition.frontend import cloud_points, point_blocks, require_resolving
+from radargest.recognition.frontend import BurstEncoder, Steps, cloud_points, require_resolving, step_blocks
 from radargest.recognition.model import Model, load_model
 from radargest.recognition.stream import Stream
 from radargest.recording import Event, Frame, Recording
@@ -66,9 +65,7 @@ class Recognizer:
         self.skipped = 0
         """How many frames were passed over for holding NaN or infinity."""
         self._stream = Stream(self.model, sees, radar.frame_period_s, self.gestures)
-        self._encoder = None
-        if isinstance(radar, Radar):
-            self._encoder = PointEncoder(radar, view.slots, max_range_m=view.max_range_m)
+        self._bursts = BurstEncoder(radar, view) if isinstance(radar, Radar) else None
         self._points = np.zeros((1, view.slots, 5), np.float32)
         self._times_s = np.zeros(1)
         self._next_s = 0.0
@@ -85,17 +82,26 @@ class Recognizer:
             data, time_s = np.asarray(frame), self._next_s if time_s is None else time_s
         if not math.isfinite(time_s):
             raise RadargestError(f"a frame's time must be a number of seconds, not {time_s}")
-        points = self._points
-        if self._encoder is None:
+        points, bursts = self._points, self._bursts
+        self._times_s[0] = time_s
+        if bursts is None:
             points = self._select(data)
+        elif len(bursts.offsets_s) == 1:
+            self.skipped += bursts.encoder.fill(data, points)
         else:
-            self.skipped += self._encoder.fill(data, points)
-        self._times_s[0], self._next_s = time_s, time_s + self.radar.frame_period_s
+            steps = bursts(self._times_s, data)
+            self._next_s = time_s + self.radar.frame_period_s
+            return self._feed(steps)
+        self._next_s = time_s + self.radar.frame_period_s
         return self._stream.push(time_s, self._times_s, points)
 
     def flush(self) -> list[Event]:
         """Say that the stream has ended. Gives a gesture that finished at its very end, and starts afresh."""
         return self._stream.flush()
+
+    def _feed(self, steps: Steps) -> list[Event]:
+        self.skipped += len(set(steps.frame_times_s[np.isnan(steps.points[:, 0, 0])]))
+        return self._stream.feed(steps)
 
     def _select(self, cloud: Any) -> Any:
         assert isinstance(self.radar, PointRadar)
@@ -117,10 +123,7 @@ def detect(
     ['swipe_left']
     """
     recognizer = Recognizer(recording.radar, model, gestures=gestures)
-    events, skipped = [], 0
-    for times_s, points in point_blocks(recording, recognizer.model.view):
-        skipped += int(np.isnan(points[:, 0, 0]).sum())
-        events += recognizer._stream.feed(np.array(times_s, float), points)
-    if skipped:
-        notice("skipped %d of %d frames, which hold NaN or infinity", skipped, len(recording))
+    events = [event for steps in step_blocks(recording, recognizer.model.view) for event in recognizer._feed(steps)]
+    if recognizer.skipped:
+        notice("skipped %d of %d frames, which hold NaN or infinity", recognizer.skipped, len(recording))
     return events + recognizer.flush()

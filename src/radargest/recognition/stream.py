@@ -6,6 +6,7 @@ import numpy as np
 
 from radargest.dsp.features import FRAME_FEATURES, POINT_FEATURES, fill_features, new_memory, new_pace, pick_steps
 from radargest.points import Floats
+from radargest.recognition.frontend import Steps
 from radargest.recognition.model import Model
 from radargest.recognition.runtime import Runtime
 from radargest.recognition.trigger import fire, new_trigger
@@ -48,9 +49,10 @@ class Stream:
             events += self._events(runtime.step(), steps_s, times_s, fired)
         return events
 
-    def feed(self, times_s: Floats, points: Floats) -> list[Event]:
-        """The events of frames `[frame, slot, 5]` that follow those before."""
-        gaps_s = np.diff(times_s, prepend=self._last_s)
+    def feed(self, steps: Steps) -> list[Event]:
+        """The events of steps that follow those before."""
+        times_s, frame_times_s, points = steps
+        gaps_s = np.diff(frame_times_s, prepend=self._last_s)
         breaks = np.flatnonzero((gaps_s < 0) | (gaps_s > BREAK_S))
         events = []
         for part, (start, stop) in enumerate(zip([0, *breaks], [*breaks, len(times_s)], strict=True)):
@@ -58,9 +60,9 @@ class Stream:
             picked, steps_s, _ = _scratch(stop - start)
             if count := pick_steps(points[start:stop], times_s[start:stop], self._pace, picked, steps_s):
                 picked = start + picked[:count]
-                events += self._run(points[picked], steps_s[:count], times_s[picked])
+                events += self._run(points[picked], steps_s[:count], frame_times_s[picked])
             if stop > start:
-                self._last_s = float(times_s[stop - 1])
+                self._last_s = float(frame_times_s[stop - 1])
         return events
 
     def flush(self) -> list[Event]:

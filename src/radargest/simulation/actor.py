@@ -66,7 +66,16 @@ class Actor:
         hanging, lap, waist, chest = (0.05, 0.05, -0.6), (-0.03, 0.25, -0.45), (-0.06, 0.2, -0.32), (-0.06, 0.2, -0.12)
         choices = (hanging, hanging, waist, chest) if self.person.stance == "standing" else (hanging, lap, lap, waist)
         rest_m = shoulder_m + size * np.array(choices[rng.integers(4)]) * [side, 1, 1] + rng.normal(0, 0.03, 3)
-        return Hand(side, shoulder_m, rest_m)
+        return Hand(side, shoulder_m, self.clear_of_sensor(rest_m))
+
+    def clear_of_sensor(self, place_m: Floats) -> Floats:
+        """Hands do not rest, and things are not kept, in the air right before the sensor: move such a place aside."""
+        right_m, up_m, beyond_m = self.sensor_axes @ (place_m - self.spot_m)
+        clear_m = 0.25 + 0.25 * self.person.distance_m
+        if np.hypot(right_m, up_m) > clear_m or (beyond_m > 0.2 and self.person.stance != "over"):
+            return place_m
+        moved_m: Floats = place_m - (up_m + np.sqrt(clear_m**2 - right_m**2)) * self.sensor_axes[1]
+        return moved_m
 
     def vary(self, habit: float, low: float = 0, high: float = 1) -> float:
         """This performance's value between `low` and `high`, near the person's habit."""

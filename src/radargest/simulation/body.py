@@ -29,6 +29,12 @@ def join(parts: list[Reflectors]) -> Reflectors:
     return Reflectors(*(np.concatenate(field, axis=1, dtype=np.float32) for field in zip(*parts, strict=True)))
 
 
+def upright_figure(position_m: Floats, amplitude: Floats) -> Reflectors:
+    """An upright body returns most from the parts level with the sensor. The rest it mirrors away."""
+    steepness = position_m[..., 2] / length(position_m)
+    return Reflectors(position_m, amplitude * (0.2 + np.exp(-5 * steepness**2)))
+
+
 # Head, chest twice, belly twice and hips, from the neck: right, ahead, up (m), and amplitude.
 _TORSO = np.array(
     [
@@ -41,6 +47,8 @@ _TORSO = np.array(
     ],
     np.float32,
 )
+
+_ABOUT_RIGHT = np.array([[0, 0, 0], [0, 0, -1], [0, 1, 0]], np.float32)
 
 PALM_REFLECTORS = 3
 """A body's first reflectors are the gesturing palm's, which are strong enough to echo twice."""
@@ -56,7 +64,7 @@ class Body:
         self._torso_amplitude = _TORSO[:, 3] * np.float32(rng.lognormal(0.6, 0.5)) * rng.lognormal(0, 0.3, 6)
         self._sway = Wobble(rng, log_uniform(rng, 0.002, 0.012), 0.1, 1.0)
         self._breath = Wobble(rng, np.array([0.2, 1, 0.4]) * rng.uniform(0.001, 0.004), 0.2, 0.35)
-        self._follow = rng.uniform(0.01, 0.12)
+        self._follow = rng.uniform(0.01, 0.1)
         self._arms = [_Arm(actor.hand, size, rng, fingers=5), _Arm(actor.other_hand, size, rng, fingers=1)]
 
     def __call__(self, times_s: Floats) -> Reflectors:
@@ -65,7 +73,7 @@ class Body:
         arms = [arm(times_s, carried_m) for arm in self._arms]
         pulled_m = self._follow * (arms[0].position_m[:, 0] - carried_m - actor.hand.rest_m.astype(np.float32))
         torso_m = (carried_m + pulled_m + self._breath(times_s))[:, None] + self._torso_m
-        body = join([*arms, Reflectors(torso_m, np.broadcast_to(self._torso_amplitude, torso_m.shape[:2]))])
+        body = join([*arms, upright_figure(torso_m, self._torso_amplitude)])
         return Reflectors(body.position_m, body.amplitude * actor.person.reflectivity)
 
 
@@ -74,7 +82,7 @@ class _Arm:
         self._hand, self._size = hand, size
         self._tremor = Wobble(rng, rng.uniform(0.0001, 0.0005), 3, 9)
         self._drift = Wobble(rng, rng.uniform(0.001, 0.006), 0.3, 1.5)
-        self._elbow_way = unit(np.array([hand.side * rng.uniform(0.1, 1), -0.2, -1], np.float32))
+        self._elbow_out = np.array([hand.side * rng.uniform(0.1, 1), -0.1, -0.1], np.float32)
         self._wave_hz = rng.uniform(2, 4)
         self._wave_lag = rng.uniform(0, 0.25) * np.arange(fingers)
         self._gloss = rng.uniform(0.3, 2.5)
@@ -102,12 +110,14 @@ class _Arm:
         palm_m = hand.position_m(times_s) + self._tremor(times_s) + self._drift(times_s)
         shoulder_m = (hand.shoulder_m + 0.12 * (palm_m - hand.rest_m)).astype(np.float32)
         span_m = length(palm_m - shoulder_m)[:, None]
-        line = (palm_m - shoulder_m) / span_m
+        line = (palm_m - shoulder_m) / np.sqrt(span_m**2 + 0.003)
         # Past full reach the shoulder comes along. The soft limit keeps the elbow's speed finite.
         span_m = span_m / (1 + (span_m / (1.95 * link_m)) ** 8) ** 0.125
         palm_m += carried_m
         shoulder_m = palm_m - span_m * line
-        outward = unit(self._elbow_way - line * (line @ self._elbow_way)[:, None] * 0.98)
+        # The elbow points down when the arm is held out, back when it hangs, and always somewhat to its own side.
+        outward = line @ _ABOUT_RIGHT + self._elbow_out - line * (line @ self._elbow_out)[:, None]
+        outward /= np.sqrt(length(outward) ** 2 + 0.1)[:, None]
         elbow_m = shoulder_m + span_m / 2 * line + np.sqrt(link_m**2 - span_m**2 / 4) * outward
 
         along = unit(unit(palm_m - elbow_m) + hand.bend(times_s))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from radargest.dsp.jit import kernel
+from radargest.dsp.jit import allocating_kernel, kernel
 from radargest.points import Floats, Ints
 from radargest.radar import Radar
 from radargest.simulation.body import PALM_REFLECTORS, Mover, join
@@ -147,7 +147,7 @@ class Echo:
         return amplitude.astype(np.float32), self._antenna_gain, np.array([np.cos(phases), np.sin(phases)])
 
 
-@kernel
+@allocating_kernel
 def _render(
     amplitude: Floats,
     gain: Floats,

@@ -14,24 +14,13 @@ def _at(actor: Actor, hand: Hand, out_m: float, ahead_m: float, up_m: float) -> 
     return actor.neck_m + actor.person.size * np.array([hand.side * out_m, ahead_m, up_m])
 
 
-def _clear_of_sensor(actor: Actor, place_m: Floats) -> Floats:
-    """Things are not kept in the air in front of the sensor, so move a place that is there to the side."""
-    across = actor.sensor_axes[:2] @ (place_m - actor.spot_m)
-    beyond_m = (place_m - actor.spot_m) @ actor.sensor_axes[2]
-    missing_m = 0.25 + 0.25 * actor.person.distance_m - float(np.hypot(*across))
-    if missing_m < 0 or (beyond_m > 0.2 and actor.person.stance != "over"):
-        return place_m
-    moved_m: Floats = place_m + missing_m * (across / np.hypot(*across)) @ actor.sensor_axes[:2]
-    return moved_m
-
-
 def _travel(actor: Actor, hand: Hand, goal_m: Floats) -> None:
-    goal_m = _clear_of_sensor(actor, goal_m)
+    goal_m = actor.clear_of_sensor(goal_m)
     here_m = hand.position_m.goal
     duration_s = (0.45 + 0.9 * float(length(goal_m - here_m))) * actor.rng.uniform(0.8, 1.5)
     middle_m = (here_m + goal_m) / 2
     hand.pose(unit(hand.relaxed + actor.scatter(0.6)), actor.scatter(0.3), actor.rng.random(), duration_s)
-    hand.go(goal_m, duration_s, _clear_of_sensor(actor, middle_m + actor.scatter(0.03)) - middle_m, overlap=0.1)
+    hand.go(goal_m, duration_s, actor.clear_of_sensor(middle_m + actor.scatter(0.03)) - middle_m, overlap=0.1)
 
 
 def _jiggle(actor: Actor, hand: Hand, size_m: Floats, step_s: float, duration_s: float) -> None:

@@ -1,8 +1,11 @@
 """The gestures, declared. Add one to `GESTURES` and it can be simulated, trained and drawn."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from radargest.errors import RadargestError
 
 Span = tuple[float, float]
 Leg = tuple[tuple[float, float, float], ...]
@@ -47,8 +50,8 @@ def _circle(turn: int) -> Gesture:
 _STILL: tuple[Leg, ...] = (((0, 0, 0), (0, 0, 0)),)
 
 GESTURES = {
-    "push": Gesture((((0, 0, 1), (0, 0, 0)),), (0.12, 0.55), (0.28, 0.75), "thrust"),
-    "pull": Gesture((((0, 0, 0), (0, 0, 1)),), (0.18, 0.45), (0.28, 0.6), "place"),
+    "push": Gesture((((0, 0, 1), (0, 0, 0)),), (0.12, 0.65), (0.28, 0.8), "thrust"),
+    "pull": Gesture((((0, 0, 0), (0, 0, 1)),), (0.18, 0.55), (0.28, 0.65), "place"),
     "swipe_left": _swipe(-1, 0),
     "swipe_right": _swipe(1, 0),
     "swipe_up": _swipe(0, 1),
@@ -78,3 +81,8 @@ GESTURES = {
 }
 
 DEFAULT_GESTURES = ("push", "swipe_left", "swipe_right", "swipe_up", "swipe_down")
+
+
+def require_known(names: Iterable[str]) -> None:
+    if unknown := sorted(set(names) - set(GESTURES)):
+        raise RadargestError(f"cannot simulate {unknown[0]!r}; choose from {', '.join(GESTURES)}")

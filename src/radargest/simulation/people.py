@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from radargest.points import Floats
+from radargest.radar import Radar
 from radargest.simulation.motion import log_uniform
 
 Stance = Literal["standing", "seated", "over"]
@@ -48,17 +49,19 @@ def random_person(
     stance: Stance | None = None,
     distance_m: float | None = None,
     careful: bool | None = None,
+    radar: Radar | None = None,
 ) -> Person:
-    """A new person; what is not given is drawn."""
+    """A new person; what is not given is drawn. They keep well within the range of `radar`."""
     stance = stance or STANCES[rng.choice(3, p=(0.45, 0.25, 0.3))]
     pitch_deg = {"standing": (-10, 25), "seated": (0, 60), "over": (70, 95)}[stance]
     usual_m = {"standing": (0.12, 0.45), "seated": (0.1, 0.4), "over": (0.1, 0.65)}[stance]
     careful = rng.random() < 0.5 if careful is None else careful
     pace, amplitude, arc, fluency, flick, edge_on, holding, restlessness = rng.random(8).tolist()
+    distance_m = distance_m or (log_uniform(rng, *usual_m) if rng.random() < 0.8 else rng.uniform(0.3, 1.0))
     return Person(
         stance=stance,
         pitch_rad=float(np.radians(rng.uniform(*pitch_deg))),
-        distance_m=distance_m or (log_uniform(rng, *usual_m) if rng.random() < 0.8 else rng.uniform(0.3, 1.0)),
+        distance_m=min(distance_m, 0.75 * radar.max_range_m) if radar else distance_m,
         size=rng.uniform(0.85, 1.15),
         side=1 if rng.random() < 0.7 else -1,
         reflectivity=log_uniform(rng, 0.6, 1.6),

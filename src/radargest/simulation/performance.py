@@ -58,8 +58,11 @@ def _lay_out(actor: Actor, gesture: Gesture) -> _Take:
     flick = actor.vary(person.flick) if gesture.manner == "sweep" else 0.3
     legs = [np.array(leg, float) for leg in gesture.legs]
     if np.ptp(np.concatenate(legs)[:, 2]) > 0.5:
-        room_m = (hand.shoulder_m - spot_m) @ axes[2] - 0.1 if person.stance != "over" else 0.5
+        room_m = (hand.shoulder_m - spot_m) @ axes[2] - 0.1 if person.stance != "over" else 1.05 - distance_m
         size_m = min(size_m, max(room_m, 0.2))
+        if rng.random() < 0.35:  # past the sensor rather than at it, as one does to avoid hitting it
+            spot_m = spot_m + np.array([rng.normal(0, 0.13), rng.normal(0, 0.05), 0]) @ axes
+        legs[0] = np.array([legs[0][0], legs[0].mean(axis=0) + rng.normal(0, 0.06 * error, 3), legs[0][-1]])
     else:
         size_m *= (0.8 + 0.6 * distance_m) * (1 - 0.4 * flick)
 

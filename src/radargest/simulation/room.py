@@ -3,7 +3,7 @@
 import numpy as np
 
 from radargest.points import Floats
-from radargest.simulation.body import Reflectors
+from radargest.simulation.body import Reflectors, upright_figure
 from radargest.simulation.motion import Track, Wobble, unit, waves
 
 # Right, ahead and above the floor (m); swing with each stride (m); amplitude.
@@ -71,7 +71,7 @@ class Walker:
             axis=-1,
         )
         position_m += (self._position_m(times_s) + self._sway(times_s))[:, None]
-        return Reflectors(position_m, np.broadcast_to(amplitude, position_m.shape[:2]))
+        return upright_figure(position_m, amplitude)
 
 
 class Fan:

@@ -52,7 +52,8 @@ def as_point_sensor(
         kept &= points[..., SNR_DB] > threshold_db
     _blur(points, radar, rng)
     points[..., SIN_ELEVATION] *= has_z
-    kept &= rng.random((len(kept), 1)) > rng.choice([0, 0, 0.03, 0.12])
+    lost = rng.random(len(kept)) < rng.choice([0, 0, 0.03, 0.08])
+    kept[lost | (np.roll(lost, 1) & (rng.random(len(kept)) < 0.5))] = False
 
     period_s, shown = radar.frame_period_s, np.arange(len(points))
     if period_s > 0.06 and rng.random() < 0.5:  # a logger that polls faster than the radar repeats frames
@@ -83,7 +84,9 @@ def _cfar(
     window = 8
     for f in range(len(points)):
         frame = points[f]
-        count = int(kept[f].sum())
+        count = 0
+        while count < len(frame) and kept[f, count]:
+            count += 1
         for i in range(count):
             around_db = 0.0
             for j in range(count):

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radargest.errors import RadargestError
 from radargest.radar import PRESETS, Radar
 from radargest.recording import Label, RawRecording
 from radargest.simulation.actor import Actor
 from radargest.simulation.body import Body, Mover
 from radargest.simulation.echo import Echo
 from radargest.simulation.everyday import ACTIVITIES, HAND_ACTIVITIES, rest
-from radargest.simulation.gestures import GESTURES
+from radargest.simulation.gestures import GESTURES, require_known
 from radargest.simulation.people import Person, facing_axes, random_person
 from radargest.simulation.performance import perform
 from radargest.simulation.room import Fan, Walker
@@ -39,12 +38,14 @@ def simulate(
     """Perform `gestures` in order, then carry on with everyday motion until `duration_s`.
 
     `everyday` is the chance of an everyday activity before each gesture; at 0 nothing else moves in the room either.
-    A seed gives the same movements on every radar.
+    A seed and a person give the same movements on every radar.
+
+    >>> simulate(["push"]).labels[0].gesture
+    'push'
     """
-    if unknown := sorted(set(gestures) - set(GESTURES)):
-        raise RadargestError(f"cannot simulate {', '.join(unknown)}; choose from {', '.join(GESTURES)}")
+    require_known(gestures)
     rng = np.random.default_rng(seed)
-    actor = Actor(person or random_person(rng), rng)
+    actor = Actor(person or random_person(rng, radar=radar), rng)
     hand, labels = actor.hand, []
     hand.now_s = rng.uniform(0.2, 1)
     for name, following in zip(gestures, [*gestures[1:], None], strict=False):

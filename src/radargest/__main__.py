@@ -1,0 +1,3 @@
+from radargest.cli import main
+
+main()

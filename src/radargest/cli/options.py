@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from radargest.errors import RadargestError
+
+Dataset = Annotated[Path, Argument(help="A folder with labels.csv, or the ti-hand or mHomeGes download.")]
+Model = Annotated[str, Option(metavar="NAME|FILE", help="hand, arm, or a model file.")]
+Gestures = Annotated[str | None, Option(metavar="a,b|all", help="What to report. Default: the model's choice.")]
+Radar = Annotated[
+    str | None,
+    Option(metavar="PRESET|FILE", help="infineon-gesture, dreamhat, sun2020, stadelmayer2021, or a settings file."),
+]
+Rotate = Annotated[int | None, Option(metavar="DEGREES", help="How the board is turned: clockwise, as you face it.")]
+Mirror = Annotated[bool | None, Option("--mirror/--no-mirror", help="Swap left and right.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+Out = Annotated[Path, Option(metavar="FILE", help="Where to write, under exactly this name.")]
+Updates = Annotated[int | None, Option(min=1, help="How long to train. Default: to suit the data.")]
+
+
+def require_writable(out: Path, *inputs: str | Path | None) -> None:
+    """Fail before long work rather than after it, and never write over what is being read."""
+    if out.is_dir():
+        raise RadargestError(f"{out}: this is a folder; give a file name")
+    if any(path and Path(path).resolve() == out.resolve() for path in inputs):
+        raise RadargestError(f"{out}: this is also the input; give another name")
+    out.parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from radargest.dsp.jit import kernel
 from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats, Ints
 
 POINT_FEATURES = 16
-FRAME_FEATURES = POINT_FEATURES + 8
+FRAME_FEATURES = POINT_FEATURES + 9
 
 MIN_STEP_S = 0.018
 """Faster radars are thinned to this, which bounds the work and what the network must learn."""
@@ -56,7 +56,7 @@ def pick_steps(points: Floats, times_s: Floats, pace: Floats, picked: Ints, step
 def fill_features(
     points: Floats,
     steps_s: Floats,
-    sees: tuple[bool, bool],
+    sensor: tuple[bool, bool, bool],
     near_bias_db: float,
     memory_s: float,
     memory: Floats,
@@ -65,14 +65,15 @@ def fill_features(
 ) -> None:
     """From points `[step, slot, 5]`, fill `[step, slot, POINT_FEATURES]` and `[step, FRAME_FEATURES]`.
 
-    Empty slots repeat the points that there are, so that pooling needs no mask.
+    `sensor` says whether it sees azimuth, sees elevation, and gives raw frames. Empty slots repeat the points that there are,
+    so that pooling needs no mask.
     """
     slots = points.shape[1]
     centre, anchors = memory[2], memory[3:]
     for f in range(len(points)):
         frame, row, weights = points[f], of_frames[f], of_points[f, :, 0]
         row[:] = 0
-        row[16], row[17], row[18] = steps_s[f] * 20 - 1, sees[0], sees[1]
+        row[16], row[17], row[18], row[19] = steps_s[f] * 20 - 1, sensor[0], sensor[1], sensor[2]
         for scale, time_s in enumerate((RECENT_S, memory_s)):
             fade = math.exp(-steps_s[f] / time_s)
             for i in range(7):
@@ -89,7 +90,8 @@ def fill_features(
         centre[:] = 0
         velocity_m_s = 0.0
         for k in range(count):
-            weight = np.exp(np.float32((weights[k] - top_db) * 0.2))
+            briskness = 0.2 + min(abs(frame[k, VELOCITY_M_S]), 1.2)  # a hand outruns the body
+            weight = np.exp(np.float32((weights[k] - top_db) * 0.2)) * briskness**2
             azimuth, elevation = np.float32(np.pi) * frame[k, SIN_AZIMUTH], np.float32(np.pi) * frame[k, SIN_ELEVATION]
             centre[0] += weight
             centre[1] += weight * frame[k, RANGE_M]
@@ -121,9 +123,9 @@ def fill_features(
                 of_points[f, k, i] = of_points[f, k - count, i]
         u, w = math.atan2(centre[4], centre[3]) / np.pi, math.atan2(centre[6], centre[5]) / np.pi
         _describe(centre[1], velocity_m_s / total, u, w, 0.0, centre[1], anchors, row)
-        row[19] = count / slots
-        row[20], row[21] = _squash(level_db - anchors[0, 1], 10), _squash(level_db - anchors[1, 1], 15)
-        row[22], row[23] = 2 - 2 * math.hypot(centre[3], centre[4]), 2 - 2 * math.hypot(centre[5], centre[6])
+        row[20] = count / slots
+        row[21], row[22] = _squash(level_db - anchors[0, 1], 10), _squash(level_db - anchors[1, 1], 15)
+        row[23], row[24] = 2 - 2 * math.hypot(centre[3], centre[4]), 2 - 2 * math.hypot(centre[5], centre[6])
 
 
 @kernel

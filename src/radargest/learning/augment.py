@@ -29,7 +29,7 @@ class Variation:
     thinning: float = 0.2
     """The largest share of points to lose."""
     fading: float = 0.15
-    """The chance that weak reflectors fade out."""
+    """The chance that weak reflectors fade out, as they do for a smaller person or a duller sensor."""
 
 
 def vary(
@@ -40,7 +40,10 @@ def vary(
     shape = math.exp(how.size * normal[0]) * (np.eye(3) + how.stretch * normal[1:10].reshape(3, 3) * _SHEAR)
     aim = how.aim * normal[10:12]
     aim += np.where(chance[:2] < (0.3 if raw else how.phase_error), 2 * chance[2:4] - 1, 0)
-    weakest_db = 6 + 20 * chance[4] / how.fading if chance[4] < how.fading else np.inf
+    strengths_db = points[points[..., RANGE_M] > 0, SNR_DB] if chance[4] < how.fading else ()
+    weakest_db = (
+        np.sort(strengths_db)[int(0.85 * chance[4] / how.fading * len(strengths_db))] if len(strengths_db) else -np.inf
+    )
     loss = how.thinning * max(0.0, 2 * chance[5] - 1)
     phases = np.arange(len(points))[:, None] * rng.uniform(0.1, 0.6, 3) + rng.uniform(0, 7, 3)
     _vary(
@@ -51,7 +54,7 @@ def vary(
         np.sin(phases) * (how.wander * rng.standard_normal(3)),
         tempo * math.exp(0.06 * normal[13]),
         how.jitter_m * chance[6],
-        weakest_db,
+        float(weakest_db),
         loss,
         sees,
         rng.random((*points.shape[:2], 5), np.float32),
@@ -83,7 +86,7 @@ def _vary(
         total += best[0] > 0
     centre_m, centre_u, centre_w = centre_m / total, centre_u / total, centre_w / total
     for f in range(len(points)):
-        frame, kept, top_db = points[f], 0, points[f, 0, SNR_DB]
+        frame, kept = points[f], 0
         for k in range(len(frame)):
             range_m, velocity_m_s, snr_db, dice = (
                 frame[k, RANGE_M],
@@ -93,7 +96,7 @@ def _vary(
             )
             if range_m == 0:
                 break
-            if dice[4] < loss or snr_db < top_db - weakest_db:
+            if dice[4] < loss or snr_db < weakest_db:
                 continue
             along = range_m - centre_m + centre_m * wander[f, 0] + jitter_m * (dice[0] - 0.5)
             right = range_m * (frame[k, SIN_AZIMUTH] - centre_u + wander[f, 1]) + 3 * jitter_m * (dice[1] - 0.5)

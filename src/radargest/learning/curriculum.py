@@ -10,7 +10,7 @@ from radargest.learning.takes import Job, Take, encode
 from radargest.radar import PRESETS, Radar
 from radargest.recognition.model import View
 from radargest.recording import Recording
-from radargest.simulation.gestures import DEFAULT_GESTURES, GESTURES
+from radargest.simulation.gestures import ARM_GESTURES, DEFAULT_GESTURES, GESTURES
 from radargest.simulation.people import random_person
 from radargest.simulation.sensors import as_point_sensor, random_radar, without
 from radargest.simulation.session import simulate, simulate_walkers
@@ -119,10 +119,10 @@ def room_everyday(rng: np.random.Generator, view: View) -> Take:
 
 
 def room_life(rng: np.random.Generator, view: View) -> Take:
-    """Walkers, or someone across the room making broad movements of the arm."""
+    """Walkers, or someone across the room making arm gestures."""
     if rng.random() < 0.25:
         return room_everyday(rng, view)
-    person = replace(random_person(rng, stance="standing", distance_m=rng.uniform(0.8, 2.5)), pitch_rad=0, amplitude=1)
-    seed = rng.integers(2**32, size=3).tolist()
-    session = simulate(_script(rng, (True, True)), radar=room_radar(rng), person=person, seed=seed)
-    return encode(as_point_sensor(session.recording, rng), (), "", view)
+    person = replace(random_person(rng, stance="standing", distance_m=rng.uniform(0.7, 2.5)), pitch_rad=0, side=1)
+    names, seed = rng.choice(list(ARM_GESTURES), 14).tolist(), rng.integers(2**32, size=3).tolist()
+    session = simulate(names, radar=room_radar(rng), person=person, seed=seed, known=ARM_GESTURES)
+    return encode(as_point_sensor(session.recording, rng), session.labels, "", view)

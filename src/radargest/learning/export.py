@@ -18,7 +18,7 @@ from radargest.recognition.model import Model
 _FRONT = """
 <ir_version: 9, opset_import: ["": 17]>
 front (float[points, 5] cloud, float[1] step_s, float[2] sees, float[2, 7] memory)
-    => (float[1, {slots}, 16] of_points, float[1, 24] of_frames, float[2, 7] next_memory) {{
+    => (float[1, {slots}, 16] of_points, float[1, 25] of_frames, float[2, 7] next_memory) {{
     padded = Concat<axis = 0>(cloud, padding)
     x, y, z, v, snr = Split<axis = 1>(padded)
     xyz = Concat<axis = 1>(x, y, z)
@@ -53,7 +53,12 @@ front (float[points, 5] cloud, float[1] step_s, float[2] sees, float[2, 7] memor
     level = ReduceMax(snrs)
 
     sharpened = Mul(scores, sharpness)
-    weights = Softmax<axis = 0>(sharpened)
+    speeds = Abs(vs)
+    capped = Min(speeds, brisk)
+    briskness = Add(capped, slow)
+    log_briskness = Log(briskness)
+    log_weights = Sum(sharpened, log_briskness, log_briskness)
+    weights = Softmax<axis = 0>(log_weights)
     phases = Mul(uw, pi)
     cosines = Cos(phases)
     phase_sines = Sin(phases)
@@ -124,7 +129,7 @@ front (float[points, 5] cloud, float[1] step_s, float[2] sees, float[2, 7] memor
     shown_extras = Mul(extras, present)
     scaled_step = Mul(step_s, step_gain)
     step_feature = Sub(scaled_step, one)
-    sensor = Concat<axis = 0>(step_feature, sees)
+    sensor = Concat<axis = 0>(step_feature, sees, not_raw)
     sensor_row = Unsqueeze(sensor, first_axis)
     of_frames = Concat<axis = 1>(centre_row, sensor_row, shown_extras)
 }}
@@ -150,7 +155,7 @@ def to_plain_onnx(model: Model) -> bytes:
     knees = np.array([0, 0.5, 1.5, 0.2, 15, 0, 0, 0.3, 0.3, 0.15, 0, 0, 0.3, 0.25, 0.25, 0.15])
     floats = {
         **{
-            "zero": 0,
+            "zero": 0, "not_raw": [0],
             "one": 1,
             "two": 2,
             "pi": math.pi,
@@ -159,7 +164,7 @@ def to_plain_onnx(model: Model) -> bytes:
             "lowest": -1e30,
         },
         **{"min_range": MIN_RANGE_M, "max_range": view.max_range_m, "max_speed": MAX_SPEED_M_S, "near": NEAR_M},
-        **{"near_bias": view.near_bias_db / math.log(10), "sharpness": 0.2, "usual_range": 0.4, "step_gain": 20},
+        **{"near_bias": view.near_bias_db / math.log(10), "sharpness": 0.2, "brisk": 1.2, "slow": 0.2, "usual_range": 0.4, "step_gain": 20},
         **{"padding": np.zeros((slots, 5)), "slot_numbers": np.arange(slots), "slot_count": [[slots]]},
         **{"time_constants": [[-RECENT_S], [-view.memory_s]], "level_gains": [[0], [0.05]], "trace_share": 1e-3},
         **{"min_level": -300, "max_level": 300, "changes_softness": 1, "changes_knees": [10, 15], "changes_gains": 2},
@@ -191,6 +196,6 @@ def to_plain_onnx(model: Model) -> bytes:
         front, network, [("of_points",) * 2, ("of_frames",) * 2], producer_name="radargest"
     )
     timing = {"min_step_s": MIN_STEP_S, "max_step_s": MAX_STEP_S, "silence_s": stream.SILENCE_S}
-    firing = {"sure": trigger.SURE, "dwell_s": trigger.DWELL_S, "release": trigger.RELEASE, "quiet_s": trigger.QUIET_S}
+    firing = {"evidence_s": trigger.EVIDENCE_S, "release": trigger.RELEASE, "quiet_s": trigger.QUIET_S}
     onnx.helper.set_model_props(whole, {"radargest": json.dumps(model.describe() | timing | firing)})
     return bytes(whole.SerializeToString())

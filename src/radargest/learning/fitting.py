@@ -1,6 +1,7 @@
 """The training loop."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from radargest.recognition.model import write_whole
 
 _CHUNKS = 8
 """A block of streams is this many updates long. The network's state, but no gradient, carries from one to the next."""
+_ECHO = 8
+"""Making a block costs as much as training on it twice, so it is used again after this many others."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +99,7 @@ def _optimisers(network: Network, schedule: Schedule) -> list[torch.optim.Optimi
 def _blocks(
     splicer: Splicer, schedule: Schedule, seed: int, numbers: range, dtype: torch.dtype
 ) -> Iterator[list[list[Tensor]]]:
-    """Each block's chunks in the network's layout, made one ahead on another thread."""
+    """Each block's chunks in the network's layout, made ahead on another thread. Each is used twice."""
 
     def make(number: int) -> list[list[Tensor]]:
         block = splicer.block(schedule.streams, _CHUNKS * schedule.steps, np.random.default_rng([seed, number]))
@@ -109,11 +112,18 @@ def _blocks(
         parts = [tensor.chunk(_CHUNKS, dim=int(tensor.ndim == 4)) for tensor in tensors]
         return [[part.contiguous() for part in chunk] for chunk in zip(*parts, strict=True)]
 
+    seen: deque[list[list[Tensor]]] = deque(maxlen=_ECHO)
+    fresh = [number for index, number in enumerate(numbers) if index < _ECHO or index % 2]
     with ThreadPoolExecutor(1) as pool:
-        ahead = [pool.submit(make, number) for number in numbers[:1]]
-        for number in numbers:
-            ahead += [pool.submit(make, number + 1)] if number + 1 in numbers else []
-            yield ahead.pop(0).result()
+        made = (pool.submit(make, number) for number in fresh)
+        ahead = next(made, None)
+        for index in range(len(numbers)):
+            if ahead and (index < _ECHO or index % 2):
+                coming, ahead = ahead, next(made, None)
+                seen.append(coming.result())
+                yield seen[-1]
+            else:
+                yield seen[0]
 
 
 def _loss(

@@ -18,7 +18,7 @@ from radargest.learning.takes import Take
 from radargest.points import RANGE_M, Floats, Ints
 from radargest.recognition.model import View
 
-ANSWER_S = 0.45
+ANSWER_S = 0.55
 """The network must name a gesture for this long after its end. Shortly before and after, it may."""
 UNCHANGED = -1
 """The target of steps on which the network should answer as its teacher does."""
@@ -128,7 +128,7 @@ class Splicer:
             fill_features(
                 points[:count],
                 steps_s,
-                take.sees,
+                take.sensor,
                 view.near_bias_db,
                 view.memory_s,
                 memory,
@@ -186,8 +186,10 @@ class Splicer:
 
 def _write_targets(stream: Block, times_s: Floats, marks: list[_Mark]) -> None:
     for gesture, start_s, end_s, certain in marks:
-        moments_s = [start_s, end_s - 0.35 * (end_s - start_s), end_s, end_s + ANSWER_S, end_s + ANSWER_S + 0.25]
-        start, early, end, late, over = times_s.searchsorted(moments_s)
+        span_s = end_s - start_s
+        moments_s = [start_s, start_s + 0.15 * span_s, end_s - 0.35 * span_s, end_s, end_s + ANSWER_S, end_s + ANSWER_S + 0.25]
+        start, begun, early, end, late, over = times_s.searchsorted(moments_s)
+        stream.tolerated[begun:early] = stream.target[begun:early] = 0  # or a repeat would merge with the one before
         stream.under_way[start:end] = gesture
         stream.tolerated[early:over] = gesture
         stream.target[early:over] = 0

@@ -34,6 +34,10 @@ class Take:
     person: str
     labels: tuple[Label, ...]
 
+    @property
+    def sensor(self) -> tuple[bool, bool, bool]:
+        return *self.sees, self.raw
+
     @cached_property
     def clock_s(self) -> Floats:
         return self.steps_s.cumsum(dtype=float)

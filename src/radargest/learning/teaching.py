@@ -94,8 +94,8 @@ def teach(clips: Sequence[Clip], base: Model, run: Run) -> tuple[Model, list[Out
 
 
 def _sources(examples: list[Take], background: list[Take], life: list[Take], recipe: Recipe) -> list[Source]:
-    sensors = {(example.raw, example.sees) for example in examples}
-    alike = [take for take in life if (take.raw, take.sees) in sensors]
+    sensors = {example.sensor for example in examples}
+    alike = [take for take in life if take.sensor in sensors]
     plain = Variation(size=0.1, distance=0.1)
     return [
         Source(examples, 1, recipe.variation, close_cut=0.6, span_s=(3, 8), pause=0.7),
@@ -130,7 +130,7 @@ def _outlook(
 
 
 def _answers(model: Model, example: Take) -> list[str]:
-    stream = Stream(model, example.sees, float(np.median(example.steps_s)), model.names)
+    stream = Stream(model, example.sensor, float(np.median(example.steps_s)), model.names)
     events: list[Event] = stream.feed(Steps(example.clock_s, example.clock_s, example.points.astype(np.float32)))
     _, start_s, end_s = example.labels[0]
     return [event.gesture for event in events + stream.flush() if start_s <= event.time_s <= end_s + GRACE_S]

@@ -56,7 +56,7 @@ def train_hand(run: Run) -> Model:
     sources = [
         Source([take for take in takes if take.raw], 0.55, variation, close_cut=0.15, cut=0.42),
         # Recordings from point sensors are often clips, started and stopped by the motion itself.
-        Source([take for take in takes if not take.raw], 0.6, variation, close_cut=0.55, cut=0.42, pause=0.85),
+        Source([take for take in takes if not take.raw], 1.3, variation, close_cut=0.87, cut=0.42, pause=0.85),
     ]
     gestures = [GestureInfo(name, name in DEFAULT_GESTURES, *g.needs, recipe.threshold) for name, g in GESTURES.items()]
     torch.manual_seed(run.seed)

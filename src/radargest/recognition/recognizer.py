@@ -64,7 +64,7 @@ class Recognizer:
             notice("this sensor measures no %s, so these gestures are off: %s", axes, ", ".join(off))
         self.skipped = 0
         """How many frames were passed over for holding NaN or infinity."""
-        self._stream = Stream(self.model, sees, radar.frame_period_s, self.gestures)
+        self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
         self._bursts = BurstEncoder(radar, view) if isinstance(radar, Radar) else None
         self._points = np.zeros((1, view.slots, 5), np.float32)
         self._times_s = np.zeros(1)

@@ -27,7 +27,11 @@ class Runtime:
 
     def __init__(self, model: Model):
         self._session = _session(model.network)
-        width = self._session.get_inputs()[2].shape[2]
+        shapes = {node.name: node.shape for node in self._session.get_inputs() + self._session.get_outputs()}
+        wanted = {"of_points": [model.view.slots, POINT_FEATURES], "probabilities": [len(model.gestures) + 1]}
+        if any(shapes.get(name, [])[1:] != shape for name, shape in wanted.items()):
+            raise RadargestError("the model's network does not fit its description; train it again")
+        width = shapes["h"][2]
         self.of_points = np.zeros((1, model.view.slots, POINT_FEATURES), np.float32)
         self.of_frames = np.zeros((1, FRAME_FEATURES), np.float32)
         self._probabilities = np.zeros((1, len(model.gestures) + 1), np.float32)

@@ -19,10 +19,13 @@ BREAK_S = 1.0
 
 
 class Stream:
-    """One model following one sensor. Gestures not in `reported` are recognised but give no event."""
+    """One model following one sensor. Gestures not in `reported` are recognised but give no event.
 
-    def __init__(self, model: Model, sees: tuple[bool, bool], period_s: float, reported: Sequence[str]):
-        self._view, self._sees = model.view, sees
+    `sensor` is as `fill_features` takes it.
+    """
+
+    def __init__(self, model: Model, sensor: tuple[bool, bool, bool], period_s: float, reported: Sequence[str]):
+        self._view, self._sensor = model.view, sensor
         self._names = [name if name in reported else None for name in model.names]
         self._thresholds = np.array([gesture.threshold for gesture in model.gestures])
         self._runtime = Runtime(model)
@@ -84,7 +87,7 @@ class Stream:
 
     def _describe(self, points: Floats, steps_s: Floats, of_points: Floats, of_frames: Floats) -> None:
         view = self._view
-        fill_features(points, steps_s, self._sees, view.near_bias_db, view.memory_s, self._memory, of_points, of_frames)
+        fill_features(points, steps_s, self._sensor, view.near_bias_db, view.memory_s, self._memory, of_points, of_frames)
 
     def _events(self, probabilities: Floats, steps_s: Floats, times_s: Floats, fired: Floats) -> list[Event]:
         self.probabilities = probabilities

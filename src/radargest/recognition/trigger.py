@@ -1,22 +1,26 @@
-"""Probabilities to events."""
+"""Probabilities to events.
+
+A gesture gathers evidence for as long as it is above its threshold, the faster the further above (a CUSUM test). So a
+clear one fires within a frame or two, a doubtful one must hold, and a passing resemblance does not fire.
+"""
+
+import math
 
 import numpy as np
 
 from radargest.dsp.jit import kernel
 from radargest.points import Floats, Ints
 
-SURE = 0.97
-"""A gesture this likely fires at once."""
-DWELL_S = 0.15
-"""One that is only above its threshold must stay there this long, which passing resemblances do not."""
+EVIDENCE_S = 0.3
+"""Log-odds above the threshold's, summed over time, at which a gesture fires."""
 RELEASE = 0.15
-"""It must then fall below this to fire again."""
+"""Its probability must then fall below this before it can fire again."""
 QUIET_S = 0.4
 """No two gestures end closer together than this."""
 
 
 def new_trigger(gestures: int) -> Floats:
-    """For each gesture the time spent above its threshold (-1 once fired), then the time since any event."""
+    """Each gesture's evidence (-1 once it has fired), then the time since any event."""
     return np.r_[np.zeros(gestures), np.inf]
 
 
@@ -27,14 +31,13 @@ def fire(probabilities: Floats, steps_s: Floats, thresholds: Floats, state: Floa
     for step in range(len(probabilities)):
         state[-1] += steps_s[step]
         for gesture in range(len(thresholds)):
-            probability = probabilities[step, gesture + 1]
-            if state[gesture] < 0:
-                state[gesture] = 0 if probability < RELEASE else -1
-            elif probability < thresholds[gesture]:
+            probability, threshold = probabilities[step, gesture + 1], thresholds[gesture]
+            if probability < RELEASE:
                 state[gesture] = 0
-            else:
-                state[gesture] += steps_s[step] if state[gesture] else steps_s[step] / 2
-                if state[-1] >= QUIET_S and (probability >= SURE or state[gesture] >= DWELL_S):
+            elif state[gesture] >= 0:
+                odds = probability * (1 - threshold) / (threshold * max(1 - probability, 1e-6))
+                state[gesture] = max(0, state[gesture] + steps_s[step] * math.log(odds))
+                if state[gesture] >= EVIDENCE_S and odds >= 1 and state[-1] >= QUIET_S:
                     state[gesture], state[-1] = -1, 0
                     fired[count, 0], fired[count, 1] = step, gesture
                     count += 1

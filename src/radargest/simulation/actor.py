@@ -44,6 +44,12 @@ class Actor:
     def __init__(self, person: Person, rng: np.random.Generator):
         self.person, self.rng = person, rng
         self.sensor_axes = facing_axes(person.pitch_rad, *rng.normal(0, 0.08, 2))
+        """As the person takes them to be."""
+        aside = rng.uniform(-1, 1, 2) * (0.3, 0.75) * (rng.random() < 0.25 and person.stance != "over")
+        self.board_axes = (
+            facing_axes(person.pitch_rad + aside[0], aside[1]) @ facing_axes(person.pitch_rad).T @ self.sensor_axes
+        )
+        """As they are: someone who stands to one side still turns to the sensor."""
         self.aim_rad = rng.normal(0, 0.06 + 0.14 * person.sloppiness, 2)
         """How far right of and above the boresight this person gestures."""
         self.slant_rad = rng.normal(0, 0.04 + 0.1 * person.sloppiness)

@@ -117,6 +117,7 @@ class _Arm:
         shoulder_m = palm_m - span_m * line
         # The elbow points down when the arm is held out, back when it hangs, and always somewhat to its own side.
         outward = line @ _ABOUT_RIGHT + self._elbow_out - line * (line @ self._elbow_out)[:, None]
+        outward[:, 2] -= 5 * np.exp(-((span_m[:, 0] / 0.18) ** 2))  # and down when the hand is by the shoulder
         outward /= np.sqrt(length(outward) ** 2 + 0.1)[:, None]
         elbow_m = shoulder_m + span_m / 2 * line + np.sqrt(link_m**2 - span_m**2 / 4) * outward
 

@@ -1,8 +1,9 @@
 """The gestures, declared. Add one to `GESTURES` and it can be simulated, trained and drawn."""
 
+import itertools
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from radargest.errors import RadargestError
@@ -29,6 +30,8 @@ class Gesture:
     duration_s: Span
     manner: Literal["sweep", "thrust", "place"]
     fingers: Literal["open", "point", "pinch", "wave"] = "open"
+    both_hands: bool = False
+    """Whether the other hand mirrors the stroke."""
 
     @property
     def needs(self) -> tuple[bool, bool]:
@@ -82,7 +85,26 @@ GESTURES = {
 
 DEFAULT_GESTURES = ("push", "swipe_left", "swipe_right", "swipe_up", "swipe_down")
 
+_RAISE: Leg = ((0, -0.6, 0.45), (0, -0.4, 0.12), (0, 0, 0), (0, 0.4, 0.12), (0, 0.6, 0.45))
+_DOWN_AND_UP: tuple[Leg, ...] = (((0, 0.2, 0.2), (0, -0.8, 0)), ((0, -0.8, 0), (0, 0.2, 0.2)))
+_IN_AND_OUT: tuple[Leg, ...] = (((0.7, 0, 0.4), (-0.2, 0, 0.3)), ((-0.2, 0, 0.3), (0.7, 0, 0.4)))
+_ZIGZAG = (-0.5, 0.5, 0), (0.5, 0.5, 0), (-0.5, -0.5, 0), (0.5, -0.5, 0)
 
-def require_known(names: Iterable[str]) -> None:
-    if unknown := sorted(set(names) - set(GESTURES)):
-        raise RadargestError(f"cannot simulate {unknown[0]!r}; choose from {', '.join(GESTURES)}")
+ARM_GESTURES = {
+    "up": Gesture((_RAISE,), (0.6, 0.8), (0.7, 1.5), "place"),
+    "down": Gesture((_RAISE[::-1],), (0.6, 0.8), (0.7, 1.5), "place"),
+    "push": replace(GESTURES["push"], size_m=(0.4, 0.6), duration_s=(0.5, 1.2), manner="place"),
+    "pull": replace(GESTURES["pull"], size_m=(0.4, 0.6), duration_s=(0.5, 1.2)),
+    "circle": replace(_circle(1), size_m=(0.5, 0.8), duration_s=(1.3, 2.3)),
+    "z": Gesture(tuple(itertools.pairwise(_ZIGZAG)), (0.4, 0.6), (1.3, 2.3), "place", "point"),
+    "clap": Gesture(_IN_AND_OUT * 2, (0.2, 0.3), (1.2, 2.2), "place", both_hands=True),
+    "knock": Gesture(_DOWN_AND_UP * 2, (0.15, 0.3), (1.0, 2.0), "place", "point"),
+    "yawn": Gesture((((0.1, -1.1, 0.9), (0, -0.5, 0.5), (-0.25, 0.3, 0.9)),), (0.4, 0.55), (0.7, 1.4), "place"),
+    "lift": Gesture((_RAISE,), (0.6, 0.8), (0.8, 1.6), "place", both_hands=True),
+}
+"""Likenesses of the mHomeGes classes, after its descriptions. The `arm` model itself learnt from real people."""
+
+
+def require_known(names: Iterable[str], known: Mapping[str, Gesture] = GESTURES) -> None:
+    if unknown := sorted(set(names) - set(known)):
+        raise RadargestError(f"cannot simulate {unknown[0]!r}; choose from {', '.join(known)}")

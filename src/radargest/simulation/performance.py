@@ -1,6 +1,8 @@
 """Turns a gesture's definition into one person's movement: approach, stroke, hold and return."""
 
-from dataclasses import dataclass
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -24,18 +26,33 @@ class _Take:
     flick: float
 
 
-def perform(actor: Actor, name: str, *, stay: bool = False, start_s: float | None = None) -> Label:
+def perform(
+    actor: Actor,
+    name: str,
+    *,
+    stay: bool = False,
+    start_s: float | None = None,
+    known: Mapping[str, Gesture] = GESTURES,
+) -> Label:
     """Do a gesture from wherever the hand is. With `stay` the hand does not go back to rest.
 
     `start_s` fixes when the stroke begins, however much the approach must hurry.
     """
-    gesture, hand = GESTURES[name], actor.hand
-    take = _lay_out(actor, gesture)
+    gesture, hand = known[name], actor.hand
+    take, free_s = _lay_out(actor, gesture), hand.now_s
     _approach(actor, gesture, take, start_s)
     label = Label(name, hand.now_s, hand.now_s + take.duration_s)
     _stroke(actor, gesture, take)
     _leave(actor, gesture, take, stay)
     hand.now_s = max(hand.now_s, label.end_s)
+    if gesture.both_hands:
+        twin = copy.copy(actor)
+        twin.hand = actor.other_hand
+        twin.hand.now_s = free_s
+        mirrored = replace(take, legs_m=[leg * [-1, 1, 1] + [2 * actor.neck_m[0], 0, 0] for leg in take.legs_m])
+        _approach(twin, gesture, mirrored, label.start_s)
+        _stroke(twin, gesture, mirrored)
+        _leave(twin, gesture, mirrored, stay=False)
     return label
 
 
@@ -47,29 +64,35 @@ def _lay_out(actor: Actor, gesture: Gesture) -> _Take:
     pitch_rad = (
         person.pitch_rad + rng.uniform(0, 0.6) * (own_pitch_rad - person.pitch_rad) + rng.normal(0, 0.17 * error)
     )
-    axes = facing_axes(pitch_rad, rng.normal(0, 0.2 * error), actor.slant_rad + rng.normal(0, 0.14 * error))
+    axes = facing_axes(pitch_rad, rng.normal(0, 0.25 * error), actor.slant_rad + rng.normal(0, 0.14 * error))
     distance_m = float(length(actor.spot_m))
-    spot_m = actor.spot_m * np.exp(rng.normal(0, 0.18 * error)) + actor.scatter(error * (0.008 + 0.07 * distance_m))
+    leeway_m = min(distance_m, 0.6)
+    spot_m = actor.spot_m * np.exp(rng.normal(0, 0.18 * error * leeway_m / distance_m))
+    spot_m = spot_m + actor.scatter(error * (0.008 + 0.07 * leeway_m))
 
     share = actor.vary(person.amplitude)
     size_m = gesture.size_m[0] + share * (gesture.size_m[1] - gesture.size_m[0])
     quickness = 0.7 * actor.vary(person.pace) + 0.3 * (1 - share)
     duration_s = gesture.duration_s[1] + quickness * (gesture.duration_s[0] - gesture.duration_s[1])
+    if gesture.manner != "place":  # now and then hurried, or drawn out
+        duration_s *= rng.choice([1, 0.6, 1.5], p=(1 - 0.2 * error, 0.1 * error, 0.1 * error))
     flick = actor.vary(person.flick) if gesture.manner == "sweep" else 0.3
     legs = [np.array(leg, float) for leg in gesture.legs]
     if np.ptp(np.concatenate(legs)[:, 2]) > 0.5:
         room_m = (hand.shoulder_m - spot_m) @ axes[2] - 0.1 if person.stance != "over" else 1.05 - distance_m
         size_m = min(size_m, max(room_m, 0.2))
         if rng.random() < 0.35:  # past the sensor rather than at it, as one does to avoid hitting it
-            spot_m = spot_m + np.array([rng.normal(0, 0.13), rng.normal(0, 0.05), 0]) @ axes
+            aside = np.array([rng.normal(0, 0.17), rng.normal(0, 0.05), 0])
+            spot_m = spot_m + aside @ axes
+            legs[0] -= legs[0][:, 2:] * aside * rng.random() / size_m
         legs[0] = np.array([legs[0][0], legs[0].mean(axis=0) + rng.normal(0, 0.06 * error, 3), legs[0][-1]])
     else:
-        size_m *= (0.8 + 0.6 * distance_m) * (1 - 0.4 * flick)
+        size_m *= (0.8 + 0.6 * min(distance_m, 1)) * (1 - 0.4 * flick)
 
     if gesture.manner == "sweep":
         start, end = legs[0]
         along = np.linspace(0, 1, 5)[:, None]
-        middle = 0.5 + rng.normal(0, 0.13 * error)
+        middle = 0.5 + np.clip(rng.normal(0, 0.2 * error), -0.35, 0.35)
         depth = min(actor.vary(person.arc, -0.05, 0.9), 0.3 / size_m)
         bulge = (2 * (along - 0.5)) ** 2 * np.array([*rng.normal(0, 0.12 * error, 2), depth])
         legs = [start + (end - start) * (along + 0.5 - middle) + bulge]
@@ -98,22 +121,28 @@ def _detour(actor: Actor, take: _Take, start_m: Floats, end_m: Floats) -> Floats
     crossing = min(1.0, max(0.0, float(-first @ last)) ** 0.5 / 0.1)
     back = unit(actor.hand.shoulder_m - [0, 0, 0.2] - take.spot_m + 0.1 * take.axes[2])
     gone_m = max(0.0, float(((start_m + end_m) / 2 - take.spot_m) @ back))
-    size_m = max(0.0, crossing * actor.rng.uniform(0.17, 0.4) - gone_m) + actor.rng.uniform(0, 0.06)
+    size_m = max(0.0, crossing * actor.rng.uniform(0.12, 0.4) - gone_m) + actor.rng.uniform(0, 0.06)
     detour_m: Floats = size_m * back + actor.scatter(0.02)
     return detour_m
+
+
+def _travel_s(actor: Actor, way_m: float, fluency: float) -> float:
+    """Getting there and back is at the easy pace of a reach, and brisk only when it flows with the stroke."""
+    ease = min(1.0, max(0.0, 2.5 - 3 * fluency))
+    return (0.3 + 0.6 * way_m + ease * (0.1 + 0.45 * way_m)) * actor.vary(actor.person.pace, 1.3, 0.75)
 
 
 def _approach(actor: Actor, gesture: Gesture, take: _Take, start_s: float | None) -> None:
     person, rng, hand = actor.person, actor.rng, actor.hand
     here_m, goal_m = hand.position_m.goal, take.legs_m[0][0]
     way_m = float(length(goal_m - here_m))
-    duration_s = (0.3 + 0.6 * way_m) * actor.vary(person.pace, 1.35, 0.75)
-    detour_m = _detour(actor, take, here_m, goal_m)
     fluency = actor.vary(person.fluency)
+    duration_s = _travel_s(actor, way_m, fluency if gesture.manner == "sweep" else 0)
+    detour_m = _detour(actor, take, here_m, goal_m)
     wait_s = (0.6 - fluency) * 0.7 if fluency < 0.6 else (0.6 - fluency) * 1.3 * min(duration_s, take.duration_s)
     if gesture.manner == "place":
         # The hand is brought in with care, and from the side or from below rather than head-on.
-        duration_s = duration_s * 1.3 + 0.25
+        duration_s += 0.15
         closing_m = max(0.0, float((here_m - goal_m) @ take.axes[2]))
         aside = unit(np.array([hand.side * rng.uniform(0, 1), -rng.uniform(0.3, 1), 0]) @ take.axes)
         detour_m = closing_m * (rng.uniform(0.25, 0.45) * aside - rng.uniform(0.1, 0.25) * take.axes[2])
@@ -161,22 +190,25 @@ def _stroke(actor: Actor, gesture: Gesture, take: _Take) -> None:
 def _leave(actor: Actor, gesture: Gesture, take: _Take, stay: bool) -> None:
     person, rng, hand = actor.person, actor.rng, actor.hand
     here_m, goal_m = hand.position_m.goal, hand.rest_m + actor.scatter(0.03)
-    slowness = actor.vary(person.pace, 1.5, 0.75)
     fluency = actor.vary(person.fluency)
     wait_s = (0.5 - fluency) * 0.6 if fluency < 0.5 else (0.5 - fluency) * 0.9 * min(take.duration_s, 0.6)
     if gesture.manner == "place":
-        wait_s, slowness = max(wait_s, 0) + rng.uniform(0.05, 0.3), slowness * 1.4
+        wait_s, fluency = max(wait_s, 0) + rng.uniform(0.05, 0.3), 0
     elif gesture.manner == "thrust":
         holding = actor.vary(person.holding)
-        wait_s, slowness = max(-0.08, 1.4 * holding - 0.65), slowness * (0.75 + 1.2 * holding)
+        wait_s, fluency = max(-0.08, 1.4 * holding - 0.65), 1 - holding
         if stay or rng.random() < 0.4:  # back the way it came
             hand.now_s += wait_s
-            hand.go(take.legs_m[0][0] + actor.scatter(0.02), take.duration_s * max(slowness, 0.85), overlap=0.25)
-            here_m, wait_s = hand.position_m.goal, 0
+            hand.go(
+                take.legs_m[0][0] + actor.scatter(0.02),
+                take.duration_s * (rng.uniform(0.85, 1.3) + holding),
+                overlap=0.25,
+            )
+            here_m, wait_s, fluency = hand.position_m.goal, 0, 0
     if stay:
         hand.now_s += max(wait_s, 0)
         return
     hand.now_s += wait_s
-    duration_s = (0.3 + 0.6 * float(length(goal_m - here_m))) * slowness
+    duration_s = _travel_s(actor, float(length(goal_m - here_m)), fluency) * rng.uniform(1, 1.25)
     hand.pose(hand.relaxed, 0, 0, duration_s)
     hand.go(goal_m, duration_s, _detour(actor, take, here_m, goal_m), overlap=0.2)

@@ -1,6 +1,6 @@
 """Whole scenes: a person who gestures and gets on with life, in a room, in front of a radar."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from radargest.simulation.actor import Actor
 from radargest.simulation.body import Body, Mover
 from radargest.simulation.echo import Echo
 from radargest.simulation.everyday import ACTIVITIES, HAND_ACTIVITIES, rest
-from radargest.simulation.gestures import GESTURES, require_known
+from radargest.simulation.gestures import GESTURES, Gesture, require_known
 from radargest.simulation.people import Person, facing_axes, random_person
 from radargest.simulation.performance import perform
 from radargest.simulation.room import Fan, Walker
@@ -34,16 +34,17 @@ def simulate(
     seed: int | Sequence[int] = 0,
     duration_s: float = 0,
     everyday: float = 0.35,
+    known: Mapping[str, Gesture] = GESTURES,
 ) -> Session:
     """Perform `gestures` in order, then carry on with everyday motion until `duration_s`.
 
     `everyday` is the chance of an everyday activity before each gesture; at 0 nothing else moves in the room either.
-    A seed and a person give the same movements on every radar.
+    A seed and a person give the same movements on every radar. `known` defines the gestures.
 
     >>> simulate(["push"]).labels[0].gesture
     'push'
     """
-    require_known(gestures)
+    require_known(gestures, known)
     rng = np.random.default_rng(seed)
     actor = Actor(person or random_person(rng, radar=radar), rng)
     hand, labels = actor.hand, []
@@ -52,8 +53,20 @@ def simulate(
         stayed = bool(labels) and np.linalg.norm(hand.position_m.goal - hand.rest_m) > 0.15
         while rng.random() < everyday * (0.3 if stayed else 1):
             ACTIVITIES[rng.integers(len(ACTIVITIES))](actor, hand)
-        again = name == following and GESTURES[name].manner != "place"
-        labels.append(perform(actor, name, stay=following is not None and rng.random() < (0.7 if again else 0.12)))
+        again = name == following and known[name].manner != "place"
+        in_a_hurry = (
+            stayed and labels[-1].gesture == name and hand.now_s < labels[-1].end_s + 0.4 and rng.random() < 0.6
+        )
+        start_s = hand.now_s + rng.uniform(0.3, 0.6) if in_a_hurry and known[name].manner == "sweep" else None
+        labels.append(
+            perform(
+                actor,
+                name,
+                start_s=start_s,
+                known=known,
+                stay=following is not None and rng.random() < (0.7 if again else 0.12),
+            )
+        )
         hand.now_s += rng.uniform(0, 0.15) if again else rng.exponential(0.45)
     while hand.now_s < duration_s:
         (ACTIVITIES[rng.integers(len(ACTIVITIES))] if everyday else rest)(actor, hand)
@@ -75,7 +88,7 @@ def render(actor: Actor, radar: Radar, duration_s: float, *, busy: bool = False)
         if rng.random() < 0.15:
             movers.append(Fan(rng))
     times_s = np.arange(max(1, round(duration_s / radar.frame_period_s))) * radar.frame_period_s
-    return RawRecording(radar, times_s, Echo(radar, times_s, movers, actor.sensor_axes, rng))
+    return RawRecording(radar, times_s, Echo(radar, times_s, movers, actor.board_axes, rng))
 
 
 def simulate_walkers(

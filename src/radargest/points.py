@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
 
 RANGE_M, VELOCITY_M_S, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB = range(5)
 
@@ -26,11 +27,11 @@ MAX_SPEED_M_S = 50.0
 """No indoor radar measures a point beyond either of these, so such a point is corrupt."""
 
 
-def possible(cloud: Floats) -> NDArray[np.bool_]:
+def possible(cloud: Floats) -> Bools:
     """Which rows of a cloud `[point, 5]` a radar could have measured."""
     with np.errstate(over="ignore"):
         near = np.square(cloud[:, :3]).sum(axis=1) <= MAX_RANGE_M**2
-    mask: NDArray[np.bool_] = near & (np.abs(cloud[:, 3]) <= MAX_SPEED_M_S) & np.isfinite(cloud[:, 4])
+    mask: Bools = near & (np.abs(cloud[:, 3]) <= MAX_SPEED_M_S) & np.isfinite(cloud[:, 4])
     return mask
 
 

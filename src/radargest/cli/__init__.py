@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -17,9 +18,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in recognise.demo, recognise.detect, recognise.info, recognise.plot:
-    app.command()(command)
-for command in learn.simulate, learn.train, learn.evaluate, learn.teach, learn.export:
+_COMMANDS: list[Callable[..., None]] = [
+    recognise.demo,
+    recognise.detect,
+    recognise.info,
+    recognise.plot,
+    learn.simulate,
+    learn.train,
+    learn.evaluate,
+    learn.teach,
+    learn.export,
+]
+for command in _COMMANDS:
     app.command()(command)
 
 _EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot"}

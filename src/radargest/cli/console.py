@@ -58,6 +58,5 @@ def print_score(score: "Score") -> None:
     )
     print(f"\nFalse events: {score.false} in {60 * score.hours:.1f} minutes, {score.false_per_hour or 0:.1f} an hour")
     if score.delay_median_s is not None and score.delay_p90_s is not None:
-        print(
-            f"Delay after the stroke: median {1000 * score.delay_median_s:.0f} ms, 90 % by {1000 * score.delay_p90_s:.0f} ms"
-        )
+        median_ms, p90_ms = 1000 * score.delay_median_s, 1000 * score.delay_p90_s
+        print(f"Delay after the stroke: median {median_ms:.0f} ms, 90 % by {p90_ms:.0f} ms")

@@ -60,14 +60,14 @@ def train(
     seed: options.Seed = 0,
 ) -> None:
     """Train a model of a dataset's gestures, and score it on people left out. Run it again to resume."""
-    from radargest.formats.dataset import open_dataset
+    from radargest.formats.dataset import Clip, open_dataset
     from radargest.learning import evaluation, training
 
     options.require_writable(out, dataset)
     run = training.Run(
         folder=cache or out.with_name(f".{out.name}.work"), seed=seed, updates=updates, progress=progress
     )
-    tested = []
+    tested: list[Clip] = []
     if dataset is None:
         if not scratch or model != "hand":
             raise RadargestError("give a dataset, or --scratch alone to rebuild the hand model from simulation")

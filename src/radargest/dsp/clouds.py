@@ -27,12 +27,12 @@ def select_points(
 @kernel
 def prominence_db(range_m: float, snr_db: float, near_bias_db: float) -> float:
     """Strength, less `near_bias_db` for each tenfold in range."""
-    return snr_db - near_bias_db * np.log(np.float32(max(range_m, NEAR_M))) / math.log(10)
+    return snr_db - near_bias_db * math.log(np.float32(max(range_m, NEAR_M))) / math.log(10)
 
 
 @allocating_kernel
 def _select(
-    cloud: Floats, offsets: Ints, upright: tuple[int, ...], max_range_m: float, near_bias_db: float, points: Floats
+    cloud: Floats, offsets: Ints, upright: tuple[float, ...], max_range_m: float, near_bias_db: float, points: Floats
 ) -> None:
     count = points.shape[1]
     scores = np.empty(count)

@@ -35,8 +35,8 @@ class PointEncoder:
     first. Cells that noise could explain leave their slots empty, unless `keep_noise`. A frame with a non-finite sample
     gives NaN. Axes whose length is no power of two are padded with zeros. One encoder serves one thread.
 
-    `near_bias_db` ranks a cell that much lower for each tenfold in range: a hand is nearer than its owner, if not always
-    stronger.
+    `near_bias_db` ranks a cell that much lower for each tenfold in range: a hand is nearer than its owner, if not
+    always stronger.
     """
 
     def __init__(
@@ -171,7 +171,7 @@ def _encode(
         points[f] = 0
         for k in range(_strongest(magnitude, cells[3], np.float32(min_snr * noise), best)):
             cell = best[k]
-            first, second = np.complex64(0), np.complex64(0)
+            first, second = 0j, 0j
             for n in range(len(pairs)):
                 a, b = 2 * pairs[n, 1], 2 * pairs[n, 2]
                 product = complex(work[a, cell], work[a + 1, cell]) * complex(work[b, cell], -work[b + 1, cell])

@@ -65,8 +65,8 @@ def fill_features(
 ) -> None:
     """From points `[step, slot, 5]`, fill `[step, slot, POINT_FEATURES]` and `[step, FRAME_FEATURES]`.
 
-    `sensor` says whether it sees azimuth, sees elevation, and gives raw frames. Empty slots repeat the points that there are,
-    so that pooling needs no mask.
+    `sensor` says whether it sees azimuth, sees elevation, and gives raw frames. Empty slots repeat the points that
+    there are, so that pooling needs no mask.
     """
     slots = points.shape[1]
     centre, anchors = memory[2], memory[3:]

@@ -9,7 +9,7 @@ import numpy as np
 from radargest.learning.takes import Job, Take, encode
 from radargest.radar import PRESETS, Radar
 from radargest.recognition.model import View
-from radargest.recording import Recording
+from radargest.recording import Label, Recording
 from radargest.simulation.gestures import ARM_GESTURES, DEFAULT_GESTURES, GESTURES
 from radargest.simulation.people import random_person
 from radargest.simulation.sensors import as_point_sensor, random_radar, without
@@ -64,6 +64,7 @@ def _hand_take(rng: np.random.Generator, view: View, gesturing: bool) -> Take:
 
     session_seed = rng.integers(2**32, size=3).tolist()
     recording: Recording
+    labels: tuple[Label, ...]
     if not gesturing and rng.random() < 0.12:
         recording, labels = simulate_walkers(25, radar=radar, seed=session_seed, near_m=0.35, far_m=1.2), ()
     else:

@@ -155,7 +155,8 @@ def to_plain_onnx(model: Model) -> bytes:
     knees = np.array([0, 0.5, 1.5, 0.2, 15, 0, 0, 0.3, 0.3, 0.15, 0, 0, 0.3, 0.25, 0.25, 0.15])
     floats = {
         **{
-            "zero": 0, "not_raw": [0],
+            "zero": 0,
+            "not_raw": [0],
             "one": 1,
             "two": 2,
             "pi": math.pi,
@@ -164,7 +165,14 @@ def to_plain_onnx(model: Model) -> bytes:
             "lowest": -1e30,
         },
         **{"min_range": MIN_RANGE_M, "max_range": view.max_range_m, "max_speed": MAX_SPEED_M_S, "near": NEAR_M},
-        **{"near_bias": view.near_bias_db / math.log(10), "sharpness": 0.2, "brisk": 1.2, "slow": 0.2, "usual_range": 0.4, "step_gain": 20},
+        **{
+            "near_bias": view.near_bias_db / math.log(10),
+            "sharpness": 0.2,
+            "brisk": 1.2,
+            "slow": 0.2,
+            "usual_range": 0.4,
+            "step_gain": 20,
+        },
         **{"padding": np.zeros((slots, 5)), "slot_numbers": np.arange(slots), "slot_count": [[slots]]},
         **{"time_constants": [[-RECENT_S], [-view.memory_s]], "level_gains": [[0], [0.05]], "trace_share": 1e-3},
         **{"min_level": -300, "max_level": 300, "changes_softness": 1, "changes_knees": [10, 15], "changes_gains": 2},

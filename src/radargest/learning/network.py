@@ -53,9 +53,7 @@ class Network(nn.Module):
     @classmethod
     def from_weights(cls, weights: Mapping[str, NDArray[Any]], rows: list[int | None] | None = None) -> "Network":
         """Rebuild a network. `rows` gives each new class the old class that it starts from, or None."""
-        widths = Widths(
-            *(len(weights[name]) for name in ("point_1.bias", "frame.bias")), weights["hidden.weight"].shape[1]
-        )
+        widths = Widths(len(weights["point_1.bias"]), len(weights["frame.bias"]), weights["hidden.weight"].shape[1])
         rows = list(range(len(weights["ended.bias"]))) if rows is None else rows
         network = cls(widths, len(rows))
         with torch.no_grad():
@@ -79,7 +77,7 @@ class _Strongest(torch.autograd.Function):
         return top
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> Tensor:
         values, top = context.saved_tensors
         winners = torch.eq(values, top, out=torch.empty_like(values))
         return winners.mul_(gradient / winners.sum(0))

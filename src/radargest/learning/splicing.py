@@ -178,16 +178,22 @@ class Splicer:
             ends_s = np.interp([begin_s, finish_s], clock_s[index], shown_s)
             seen = np.count_nonzero(points[slice(*shown_s.searchsorted(ends_s + np.array([0, 1e-3]))), 0, RANGE_M])
             if cut_before < 0.7 and cut_after < 0.7:
-                marks.append(
-                    _Mark(self._classes[name], *ends_s, max(cut_before, cut_after) < source.cut + 0.05 and seen >= 2)
-                )
+                certain = bool(max(cut_before, cut_after) < source.cut + 0.05 and seen >= 2)
+                marks.append(_Mark(self._classes[name], ends_s[0], ends_s[1], certain))
         return points, steps_s, marks
 
 
 def _write_targets(stream: Block, times_s: Floats, marks: list[_Mark]) -> None:
     for gesture, start_s, end_s, certain in marks:
         span_s = end_s - start_s
-        moments_s = [start_s, start_s + 0.15 * span_s, end_s - 0.35 * span_s, end_s, end_s + ANSWER_S, end_s + ANSWER_S + 0.25]
+        moments_s = [
+            start_s,
+            start_s + 0.15 * span_s,
+            end_s - 0.35 * span_s,
+            end_s,
+            end_s + ANSWER_S,
+            end_s + ANSWER_S + 0.25,
+        ]
         start, begun, early, end, late, over = times_s.searchsorted(moments_s)
         stream.tolerated[begun:early] = stream.target[begun:early] = 0  # or a repeat would merge with the one before
         stream.under_way[start:end] = gesture

@@ -115,8 +115,8 @@ def encode_clips(clips: Sequence[Clip], view: View, run: Run) -> list[Take]:
     takes = cached(jobs, run.folder, run.progress, "Encoding", threads=True)
     if unseen := names - {label.gesture for take in takes for label in take.labels if take.seen(label) >= 2}:
         raise RadargestError(
-            f"nothing moves within {view.max_range_m} m during any label of {', '.join(sorted(unseen))}; check that the "
-            "labels are on the recordings' clock, and use --model arm for gestures across a room"
+            f"nothing moves within {view.max_range_m} m during any label of {', '.join(sorted(unseen))}; check that "
+            "the labels are on the recordings' clock, and use --model arm for gestures across a room"
         )
     return takes
 

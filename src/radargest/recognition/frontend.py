@@ -13,7 +13,7 @@ from radargest.dsp.clouds import select_points
 from radargest.dsp.encoder import PointEncoder, require_shape
 from radargest.dsp.features import MIN_STEP_S
 from radargest.errors import RadargestError
-from radargest.points import Floats
+from radargest.points import Floats, Ints
 from radargest.radar import PointRadar, Radar
 from radargest.recognition.model import View
 from radargest.recording import RawRecording, Recording
@@ -77,7 +77,7 @@ def all_steps(recording: Recording, view: View) -> Steps:
     return Steps(*map(np.concatenate, zip(nothing, *step_blocks(recording, view), strict=True)))
 
 
-def cloud_points(cloud: Floats, offsets: Floats, radar: PointRadar, view: View) -> Floats:
+def cloud_points(cloud: Floats, offsets: Ints, radar: PointRadar, view: View) -> Floats:
     return select_points(
         cloud, offsets, radar, view.slots, max_range_m=view.max_range_m, near_bias_db=view.near_bias_db
     )

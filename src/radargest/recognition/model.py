@@ -123,9 +123,21 @@ def _read(path: Path) -> Model:
                 raise ValueError(f"it unpacks to over {MAX_BYTES >> 20} MB")
             facts = json.loads(archive.read(_MEMBERS[0]))
             if (version := facts.pop("format_version")) == FORMAT_VERSION:
-                view, gestures = View(**facts.pop("view")), tuple(GestureInfo(**entry) for entry in facts.pop("gestures"))
+                view, gestures = (
+                    View(**facts.pop("view")),
+                    tuple(GestureInfo(**entry) for entry in facts.pop("gestures")),
+                )
                 network, arrays = map(archive.read, _MEMBERS[1:])
                 return Model(view=view, gestures=gestures, network=network, arrays=arrays, **facts)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RuntimeError,
+    ) as error:
         raise RadargestError(f"{path}: not a whole radargest model ({error}); make one with train or teach") from error
     raise RadargestError(f"{path}: model format {version} is newer than this radargest; upgrade radargest")

@@ -70,6 +70,5 @@ class Runtime:
         """Probabilities `[step, class]` for any number of steps."""
         state = self._states[self._turn]
         inputs = {"of_points": of_points, "of_frames": of_frames, "h": state[0], "c": state[1]}
-        probabilities: Floats
         probabilities, state[0], state[1] = self._session.run(None, inputs)
-        return probabilities
+        return np.asarray(probabilities)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from radargest.dsp.features import FRAME_FEATURES, POINT_FEATURES, fill_features, new_memory, new_pace, pick_steps
-from radargest.points import Floats
+from radargest.points import Floats, Ints
 from radargest.recognition.frontend import Steps
 from radargest.recognition.model import Model
 from radargest.recognition.runtime import Runtime
@@ -87,9 +87,11 @@ class Stream:
 
     def _describe(self, points: Floats, steps_s: Floats, of_points: Floats, of_frames: Floats) -> None:
         view = self._view
-        fill_features(points, steps_s, self._sensor, view.near_bias_db, view.memory_s, self._memory, of_points, of_frames)
+        fill_features(
+            points, steps_s, self._sensor, view.near_bias_db, view.memory_s, self._memory, of_points, of_frames
+        )
 
-    def _events(self, probabilities: Floats, steps_s: Floats, times_s: Floats, fired: Floats) -> list[Event]:
+    def _events(self, probabilities: Floats, steps_s: Floats, times_s: Floats, fired: Ints) -> list[Event]:
         self.probabilities = probabilities
         if not (count := fire(probabilities, steps_s, self._thresholds, self._trigger, fired)):
             return []
@@ -100,5 +102,5 @@ class Stream:
         ]
 
 
-def _scratch(frames: int) -> tuple[Floats, Floats, Floats]:
+def _scratch(frames: int) -> tuple[Ints, Floats, Ints]:
     return np.empty(frames, np.int64), np.empty(frames, np.float32), np.empty((frames, 2), np.int64)

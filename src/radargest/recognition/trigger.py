@@ -21,7 +21,7 @@ QUIET_S = 0.4
 
 def new_trigger(gestures: int) -> Floats:
     """Each gesture's evidence (-1 once it has fired), then the time since any event."""
-    return np.r_[np.zeros(gestures), np.inf]
+    return np.append(np.zeros(gestures), np.inf)
 
 
 @kernel

@@ -70,8 +70,8 @@ class Echo:
             rng.uniform(0, 2 * np.pi, (rx, 7, 1)) + 2 * np.pi * np.outer(bins, np.arange(radar.samples)) / radar.samples
         )
         signal = (levels[:, None] * np.exp(1j * phases)).sum(axis=1).astype(np.complex64)
-        dc: Floats = rng.uniform(950, 2100, (rx, 1)).astype(np.float32)
-        return dc + (signal.view(np.float32) if radar.complex_samples else signal.real)
+        tones: Floats = signal.view(np.float32) if radar.complex_samples else signal.real
+        return tones + rng.uniform(950, 2100, (rx, 1)).astype(np.float32)
 
     def __getitem__(self, frames: slice, /) -> NDArray[Any]:
         times_s, starts = self._times_s[frames], self._noise_starts[frames]

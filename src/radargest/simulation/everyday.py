@@ -11,7 +11,8 @@ from radargest.simulation.motion import length, unit
 
 def _at(actor: Actor, hand: Hand, out_m: float, ahead_m: float, up_m: float) -> Floats:
     """A place measured from the neck; `out_m` is towards this hand's own side."""
-    return actor.neck_m + actor.person.size * np.array([hand.side * out_m, ahead_m, up_m])
+    place_m: Floats = actor.neck_m + actor.person.size * np.array([hand.side * out_m, ahead_m, up_m])
+    return place_m
 
 
 def _travel(actor: Actor, hand: Hand, goal_m: Floats) -> None:
@@ -85,7 +86,7 @@ def scratch(actor: Actor, hand: Hand) -> None:
 def _move_body(actor: Actor, hand: Hand, route: list[tuple[Floats, float]]) -> None:
     _travel(actor, hand, hand.rest_m)
     for goal_m, duration_s in route:
-        actor.torso_m.move(goal_m, hand.now_s, duration_s, actor.scatter(0.04) * min(1, length(goal_m) * 5))
+        actor.torso_m.move(goal_m, hand.now_s, duration_s, actor.scatter(0.04) * min(1, float(length(goal_m)) * 5))
         hand.now_s += duration_s * actor.rng.uniform(0.8, 1.3)
 
 

@@ -61,12 +61,14 @@ class Wobble:
         self._mix_m = (rng.normal(0, 0.7, (4, 3)) * np.asarray(size_m)).astype(np.float32)
 
     def __call__(self, times_s: Floats) -> Floats:
-        return waves(times_s[:, None] * self._rates_hz + self._phases) @ self._mix_m
+        offsets_m: Floats = waves(times_s[:, None] * self._rates_hz + self._phases) @ self._mix_m
+        return offsets_m
 
 
 def waves(turns: Floats) -> Floats:
     """The sine of a number of turns, at the speed of float32 and without its loss of precision late in a session."""
-    return np.sin((turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi))
+    sines: Floats = np.sin((turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi))
+    return sines
 
 
 def unit(vectors: Floats) -> Floats:

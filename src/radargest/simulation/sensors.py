@@ -6,7 +6,7 @@ import numpy as np
 
 from radargest.dsp.encoder import PointEncoder
 from radargest.dsp.jit import kernel
-from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats, to_cloud
+from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Bools, Floats, to_cloud
 from radargest.radar import BGT60_ANTENNAS_M, LIGHT_SPEED_M_S, PointRadar, Radar
 from radargest.recording import PointRecording, RawRecording
 from radargest.simulation.motion import log_uniform
@@ -42,7 +42,7 @@ def as_point_sensor(
     encoder = PointEncoder(radar, 1 if tracker else 48, keep_noise=tracker and rng.random() < 0.5)
     points = np.concatenate([encoder(samples) for _, samples in recording.blocks()])
     # Users set the threshold so that what they care for shows, by a wide or a narrow margin.
-    threshold_db = np.percentile(points[:, 0, SNR_DB], 90) - rng.uniform(12, 38)
+    threshold_db = float(np.percentile(points[:, 0, SNR_DB], 90)) - rng.uniform(12, 38)
     kept = points[..., RANGE_M] > 0
     if not tracker:
         groups = rng.choice(3, p=(0.55, 0.15, 0.3))
@@ -75,7 +75,7 @@ def _cfar(
     threshold_db: float,
     guard: int,
     groups: int,
-    kept: Floats,
+    kept: Bools,
 ) -> None:
     """Cell-averaging CFAR along range, in decibels as TI's chips do it. Cells not listed count as noise.
 
@@ -100,7 +100,7 @@ def _cfar(
                 kept[f, i] = False
 
 
-def _add_ghosts(points: Floats, kept: Floats, radar: Radar, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _add_ghosts(points: Floats, kept: Bools, radar: Radar, rng: np.random.Generator) -> tuple[Floats, Bools]:
     """Second peaks of the beamformer, echoes from walls and ceiling, false alarms, and clutter left unremoved."""
     frames = len(points)
     ghosts, seen = points[:, :8].copy(), kept[:, :8] & (rng.random((frames, 1)) < rng.uniform(0, 0.5))
@@ -109,7 +109,7 @@ def _add_ghosts(points: Floats, kept: Floats, radar: Radar, rng: np.random.Gener
     ghosts[..., SIN_AZIMUTH] += rng.normal(0, 0.45, (frames, 1))
     ghosts[..., SNR_DB] -= np.where(far, rng.uniform(6, 20), rng.uniform(0, 6))
 
-    weakest_db = np.percentile(points[kept][:, SNR_DB], 10) if kept.any() else 12
+    weakest_db = float(np.percentile(points[kept][:, SNR_DB], 10)) if kept.any() else 12
     low = [0.06, -radar.max_speed_m_s, -1, -0.6, weakest_db - 2]
     strays = rng.uniform(low, [2.5, radar.max_speed_m_s, 1, 0.6, weakest_db + 6], (frames, 4, 5))
     chances = np.r_[np.full(2, rng.choice([0, 0.02, 0.2])), np.full(2, rng.choice([0, 0.9], p=(0.85, 0.15)))]

@@ -47,7 +47,7 @@ def simulate(
     require_known(gestures, known)
     rng = np.random.default_rng(seed)
     actor = Actor(person or random_person(rng, radar=radar), rng)
-    hand, labels = actor.hand, []
+    hand, labels = actor.hand, list[Label]()
     hand.now_s = rng.uniform(0.2, 1)
     for name, following in zip(gestures, [*gestures[1:], None], strict=False):
         stayed = bool(labels) and np.linalg.norm(hand.position_m.goal - hand.rest_m) > 0.15

@@ -1,0 +1,127 @@
+import json
+import logging
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scenes import FIVE, scene
+
+from radargest.cli import main
+from radargest.formats import write_points
+from radargest.simulation.sensors import as_point_sensor
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command line in a fresh folder, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("radargest"), "handlers", [])
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["radargest", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def five(tmp_path):
+    np.save(tmp_path / "five.npy", scene().recording.samples[:])
+    return "five.npy"
+
+
+def test_demo(run):
+    status, out, _ = run("demo")
+    assert status == 0
+    assert "10 of 10 recognised, 0 false" in out
+
+
+def test_detect_prints_results_and_notices_apart(run, five):
+    status, out, err = run("detect", f"./{five}", "--json")
+    events = [json.loads(line) for line in out.splitlines()]
+    assert (status, [event["gesture"] for event in events]) == (0, FIVE)
+    assert set(events[0]) == {"source", "time_s", "gesture", "confidence"}
+    assert events[0]["source"] == "./five.npy"
+    assert "infineon-gesture" in err
+
+
+def test_detect_options(run, five):
+    assert run("detect", five, "--mirror", "--gestures", "swipe_left,swipe_right")[1].split()[2::4] == FIVE[2:0:-1]
+
+
+def test_a_bad_file_does_not_stop_the_others(run, five, tmp_path):
+    (tmp_path / "empty.npy").touch()
+    status, out, err = run("detect", "empty.npy", five)
+    assert (status, len(out.splitlines())) == (2, 5)
+    assert "error: empty.npy" in err
+
+
+def test_info_and_plot_take_raw_frames_and_points(run, five, tmp_path):
+    cloud = as_point_sensor(scene().recording, np.random.default_rng(1), has_z=False)
+    write_points(tmp_path / "a $b^$.csv", cloud)
+    assert json.loads(run("info", five, "--json")[1])["shape"] == [3, 32, 64]
+    assert json.loads(run("info", "a $b^$.csv", "--json")[1])["points"] == len(cloud.cloud)
+    assert "swipe_left" in run("info", "hand")[1]
+    assert run("plot", five)[:2] == (0, "five.png\n")
+    assert run("plot", "a $b^$.csv", "--out", "picture")[0] == 0
+    assert (tmp_path / "picture").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_radar_that_cannot_resolve_a_hand_still_opens(run, tmp_path, single_shape):
+    np.save(tmp_path / "narrow.npy", np.zeros((5, 3, 32, 64), np.uint16))
+    settings = {"device_config": {"fmcw_single_shape": single_shape | {"end_frequency_Hz": 58.96e9}}}
+    (tmp_path / "narrow.json").write_text(json.dumps(settings))
+    assert json.loads(run("info", "narrow.npy", "--json")[1])["frames"] == 5
+    status, _, err = run("detect", "narrow.npy")
+    assert status == 2
+    assert "narrow.npy: this radar cannot resolve" in err
+
+
+@pytest.mark.parametrize("sensor", ["raw", "cfar"])
+def test_simulate_evaluate_train_teach_export(run, tmp_path, sensor):
+    assert (
+        run("simulate", "data", "--gestures", "push,swipe_left", "--people", 3, "--repeats", 3, "--sensor", sensor)[0]
+        == 0
+    )
+    score = json.loads(run("evaluate", "data", "--json")[1])
+    assert (score["labels"], len(score["per_person"])) == (18, 3)
+    assert score["f1"] > 0.8
+    assert "False events" in run("evaluate", "data", "--people", "sim02")[1]
+    status, out, _ = run("train", "data", "--out", "new/trained", "--updates", 16)
+    assert (status, "by 2 people" in out, "held out" in out) == (0, True, True)
+    assert run("teach", "data", "--model", "new/trained", "--out", "new/taught", "--updates", 16)[0] == 0
+    assert run("export", "new/taught", "--out", "new/plain")[0] == 0
+    assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["plain", "taught", "trained"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("detect missing.npy", "missing.npy: no such file"),
+        ("detect five.npy --radar dreamhat", "[3, 64, 128]"),
+        ("detect five.npy --gestures wave", "no gesture 'wave'"),
+        ("detect five.npy --model five.npy", "not a whole radargest model"),
+        ("detect five.npy --rotate 30", "90"),
+        ("plot five.npy --out five.npy", "also the input"),
+        ("simulate . --people 1", "not empty"),
+        ("simulate data --gestures wave", "cannot simulate 'wave'"),
+        ("train --out model", "give a dataset"),
+        ("export --out five.npy/model", "five.npy"),
+        ("demo --model arm", "--model hand"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_status_2(run, five, words, cause):
+    status, out, err = run(*words.split())
+    assert (status, out, err.count("error:")) == (2, "", 1)
+    assert cause in err
+
+
+def test_a_missing_extra_gives_the_install_line(tmp_path):
+    code = "import sys; sys.modules['torch'] = None; from radargest.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "teach", ".", "--out", "m"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, "pip install '.[train]'" in done.stderr) == (2, True)

@@ -31,6 +31,12 @@ class Schedule:
     streams: int = 32
     steps: int = 128
     decay: float = 0.02
+    stretch: tuple[float, float] = (0, 1)
+    """Which part of the rate's rise and fall these updates cover, when training goes in rounds."""
+
+    def rate_at(self, done: float) -> float:
+        first, last = self.stretch
+        return self.rate * min(done / 0.03, 1) * min(1, (1 - first - done * (last - first)) / 0.7)
 
 
 def fit(
@@ -73,12 +79,12 @@ def fit(
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 done = (len(losses) * _CHUNKS + chunk + 0.5) / (blocks * _CHUNKS)
                 for optimiser in optimisers:
-                    optimiser.param_groups[0]["lr"] = schedule.rate * min(done / 0.03, 1, (1 - done) / 0.7)
+                    optimiser.param_groups[0]["lr"] = schedule.rate_at(done)
                     optimiser.step()
                 network.zero_grad()
                 state, total = (state[0].detach(), state[1].detach()), total + loss.item()
             losses.append(total / _CHUNKS)
-            if checkpoint and len(losses) % 20 == 0:
+            if checkpoint and (len(losses) % 20 == 0 or len(losses) == blocks):
                 _save(checkpoint, network, optimisers, losses)
     finally:
         torch.set_num_threads(threads)
@@ -101,8 +107,10 @@ def _blocks(
 ) -> Iterator[list[list[Tensor]]]:
     """Each block's chunks in the network's layout, made ahead on another thread. Each is used twice."""
 
+    first = round(1e9 * schedule.stretch[0])  # each round has streams of its own
+
     def make(number: int) -> list[list[Tensor]]:
-        block = splicer.block(schedule.streams, _CHUNKS * schedule.steps, np.random.default_rng([seed, number]))
+        block = splicer.block(schedule.streams, _CHUNKS * schedule.steps, np.random.default_rng([seed, first + number]))
         of_points, of_frames, *targets = map(torch.from_numpy, block)
         tensors = [
             of_points.to(dtype).permute(2, 1, 0, 3),

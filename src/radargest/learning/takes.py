@@ -46,14 +46,22 @@ class Take:
         """A take for each label, reaching at most halfway to its neighbours."""
         labels = sorted(self.labels, key=lambda label: label.start_s)
         middles_s = [-np.inf, *((a.end_s + b.start_s) / 2 for a, b in itertools.pairwise(labels)), np.inf]
-        examples = []
-        for (name, start_s, end_s), before_s, after_s in zip(labels, middles_s, middles_s[1:], strict=False):
-            first = self.clock_s.searchsorted(np.clip(before_s, start_s - margin_s, start_s))
-            span = slice(first, self.clock_s.searchsorted(np.clip(after_s, end_s, end_s + margin_s), "right"))
-            zero_s = float(self.clock_s[first - 1]) if first else 0.0
-            label = Label(name, start_s - zero_s, end_s - zero_s)
-            examples.append(replace(self, points=self.points[span], steps_s=self.steps_s[span], labels=(label,)))
-        return examples
+        return [
+            self.part(
+                np.clip(before_s, label.start_s - margin_s, label.start_s),
+                np.clip(after_s, label.end_s, label.end_s + margin_s),
+                [label],
+            )
+            for label, before_s, after_s in zip(labels, middles_s, middles_s[1:], strict=False)
+        ]
+
+    def part(self, from_s: float, to_s: float, labels: Iterable[Label] | None = None) -> "Take":
+        """The steps between two times, on a clock of their own, with `labels` or else those that they touch."""
+        span = slice(self.clock_s.searchsorted(from_s), self.clock_s.searchsorted(to_s, "right"))
+        zero_s = float(self.clock_s[span.start - 1]) if span.start else 0.0
+        labels = labels or [label for label in self.labels if label.end_s > from_s and label.start_s < to_s]
+        moved = tuple(Label(name, start_s - zero_s, end_s - zero_s) for name, start_s, end_s in labels)
+        return replace(self, points=self.points[span], steps_s=self.steps_s[span], labels=moved)
 
     def seen(self, label: Label) -> int:
         """How many steps of a label hold any point."""

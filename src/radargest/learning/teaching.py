@@ -14,16 +14,14 @@ from radargest.errors import RadargestError, notice
 from radargest.formats.dataset import Clip
 from radargest.learning.augment import Variation, vary
 from radargest.learning.fitting import Schedule, fit
+from radargest.learning.mistakes import events_in
 from radargest.learning.network import Network
 from radargest.learning.recipes import Recipe, recipe_of
 from radargest.learning.scoring import GRACE_S
 from radargest.learning.splicing import Source, Splicer
 from radargest.learning.takes import Take, unpack
 from radargest.learning.training import Run, encode_clips, new_gesture, package, rows_from
-from radargest.recognition.frontend import Steps
 from radargest.recognition.model import Model
-from radargest.recognition.stream import Stream
-from radargest.recording import Event
 
 UPDATES = 1600
 KEPT_EXAMPLES = 20
@@ -130,10 +128,8 @@ def _outlook(
 
 
 def _answers(model: Model, example: Take) -> list[str]:
-    stream = Stream(model, example.sensor, float(np.median(example.steps_s)), model.names)
-    events: list[Event] = stream.feed(Steps(example.clock_s, example.clock_s, example.points.astype(np.float32)))
     _, start_s, end_s = example.labels[0]
-    return [event.gesture for event in events + stream.flush() if start_s <= event.time_s <= end_s + GRACE_S]
+    return [event.gesture for event in events_in(example, model) if start_s <= event.time_s <= end_s + GRACE_S]
 
 
 def _usual(answers: list[list[str]], besides: str) -> str | None:

@@ -1,5 +1,7 @@
 """Training a model: on simulation alone, or on a dataset."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +16,7 @@ from radargest.formats.reporting import about
 from radargest.learning import curriculum
 from radargest.learning.augment import Variation
 from radargest.learning.fitting import Schedule, fit
+from radargest.learning.mistakes import look_alikes
 from radargest.learning.network import Network, Widths, to_onnx
 from radargest.learning.progress import Progress, quietly
 from radargest.learning.recipes import RECIPES, recipe_of
@@ -25,6 +28,8 @@ from radargest.recognition.model import GestureInfo, Model, View
 from radargest.simulation.gestures import DEFAULT_GESTURES, GESTURES
 
 MAX_GESTURES = 200
+_ROUNDS = 0, 0.35, 0.7, 1
+"""Shares of the hand model's training. After each round, the next is shown more of what this one got wrong."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,14 +49,13 @@ class Run:
         if checkpoint.exists():
             notice("resuming from %s", checkpoint)
         fit(network, splicer, schedule, seed=self.seed, progress=self.progress, checkpoint=checkpoint)
-        checkpoint.unlink(missing_ok=True)
 
 
 def train_hand(run: Run) -> Model:
     """The bundled `hand` model, from random weights and simulation alone."""
     recipe = RECIPES["hand"]
     updates = run.updates or recipe.updates
-    takes = run.simulated(curriculum.hand_life, max(10, updates // 4), recipe.view)
+    takes = run.simulated(curriculum.hand_life, max(10, updates // 6), recipe.view)
     variation = Variation(size=0.05, distance=0.05)
     sources = [
         Source([take for take in takes if take.raw], 0.55, variation, close_cut=0.15, cut=0.42),
@@ -61,9 +65,17 @@ def train_hand(run: Run) -> Model:
     gestures = [GestureInfo(name, name in DEFAULT_GESTURES, *g.needs, recipe.threshold) for name, g in GESTURES.items()]
     torch.manual_seed(run.seed)
     network = Network(Widths(*recipe.widths), len(gestures) + 1)
-    run.fit(network, Splicer(sources, list(GESTURES), recipe.view), Schedule(updates=updates, rate=0.004))
     hours = sum(float(take.steps_s.sum()) for take in takes) / 3600
-    return package(network, "hand", recipe.view, gestures, f"{len(takes):,} simulated people, {hours:.0f} hours")
+    hard: list[Take] = []
+    for first, last in itertools.pairwise(_ROUNDS):
+        splicer = Splicer([*sources, Source(hard, 0.2, variation, span_s=(8, 8))], list(GESTURES), recipe.view)
+        run.fit(
+            network, splicer, Schedule(updates=math.ceil(updates * (last - first)), rate=0.004, stretch=(first, last))
+        )
+        model = package(network, "hand", recipe.view, gestures, f"{len(takes):,} simulated people, {hours:.0f} hours")
+        if last < 1:
+            hard += look_alikes(sources[0].takes, model, run.progress)
+    return model
 
 
 def train(clips: Sequence[Clip], base: Model | str, run: Run) -> Model:

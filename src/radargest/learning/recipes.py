@@ -28,8 +28,8 @@ class Recipe:
 RECIPES = {
     "hand": Recipe(
         view=View(slots=16, max_range_m=1.3, near_bias_db=20.0, memory_s=0.6),
-        widths=(32, 48, 76),
-        updates=96_000,
+        widths=(32, 40, 80),  # a memory that is a multiple of 16 trains a quarter faster
+        updates=80_000,
         threshold=0.6,
         variation=Variation(
             tempo=0.17, size=0.17, stretch=0.13, distance=0.17, aim=0.12, jitter_m=0.03, wander=0.05, thinning=0.6

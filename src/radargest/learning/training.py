@@ -55,7 +55,7 @@ def train_hand(run: Run) -> Model:
     """The bundled `hand` model, from random weights and simulation alone."""
     recipe = RECIPES["hand"]
     updates = run.updates or recipe.updates
-    takes = run.simulated(curriculum.hand_life, max(10, updates // 6), recipe.view)
+    takes = run.simulated(curriculum.hand_life, max(10, updates // 5), recipe.view)
     variation = Variation(size=0.05, distance=0.05)
     sources = [
         Source([take for take in takes if take.raw], 0.55, variation, close_cut=0.15, cut=0.42),

@@ -38,3 +38,11 @@ def single_shape():
         "tx_antennas": [1],
         "if_gain_dB": 30,
     }
+
+
+@pytest.fixture(autouse=True)
+def settings_folder(tmp_path_factory, monkeypatch):
+    """Where calibrations are saved, in place of the user's own folder."""
+    folder = tmp_path_factory.mktemp("settings")
+    monkeypatch.setenv("RADARGEST_CONFIG_DIR", str(folder))
+    return folder

@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from radargest.devices import connect
     from radargest.errors import RadargestError
     from radargest.formats import read
     from radargest.radar import PRESETS, Mounting, PointRadar, Radar
@@ -25,6 +26,7 @@ __all__ = [
     "Radar",
     "RadargestError",
     "Recognizer",
+    "connect",
     "detect",
     "load_model",
     "read",
@@ -37,6 +39,7 @@ _HOMES = (
     "radar",
     "recording",
     "formats",
+    "devices",
     "recognition.model",
     "recognition.recognizer",
     "simulation.session",

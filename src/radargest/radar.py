@@ -20,15 +20,19 @@ Position = tuple[float, float]
 class Mounting:
     """How the board is turned from upright, in degrees clockwise as the performer sees it.
 
-    `mirror` then swaps left and right, for data whose x axis points the other way.
+    `mirror` then swaps left and right, for data whose x axis points the other way. `boresight` holds the angle offsets:
+    the sines along the board's own x and z that it measures for a hand straight ahead.
     """
 
     rotate_deg: int = 0
     mirror: bool = False
+    boresight: Position = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         if self.rotate_deg % 90:
             raise RadargestError(f"cannot rotate by {self.rotate_deg} degrees; give the nearest of 0, 90, 180 and 270")
+        if not all(abs(sine) <= 1 for sine in self.boresight):
+            raise RadargestError(f"boresight is {list(self.boresight)}; give two sines, each from -1 to 1")
 
     @property
     def matrix(self) -> tuple[Position, Position]:

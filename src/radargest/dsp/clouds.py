@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from radargest.dsp.jit import allocating_kernel, kernel
-from radargest.points import MAX_SPEED_M_S, MIN_RANGE_M, NEAR_M, Floats, Ints
+from radargest.points import MAX_SPEED_M_S, MIN_RANGE_M, NEAR_M, SIN_AZIMUTH, SNR_DB, Floats, Ints
 from radargest.radar import PointRadar
 
 
@@ -21,6 +21,9 @@ def select_points(
     upright = (xx * radar.has_x, xz * radar.has_z, zx * radar.has_x, zz * radar.has_z)
     cloud, offsets = np.ascontiguousarray(cloud, np.float32), np.ascontiguousarray(offsets, np.int64)
     _select(cloud, offsets, upright, float(max_range_m), float(near_bias_db), points)
+    if any(radar.mounting.boresight):
+        sines, ahead = points[..., SIN_AZIMUTH:SNR_DB], np.reshape(upright, (2, 2)) @ radar.mounting.boresight
+        sines[:] = np.clip(sines - ahead, -1, 1) * (points[..., :1] > 0)
     return points
 
 

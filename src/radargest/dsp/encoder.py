@@ -122,12 +122,21 @@ def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bi
 
 
 def _phases_to_sines(radar: Radar) -> Floats:
-    """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase."""
+    """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase.
+
+    A third row holds the differences at boresight.
+    """
     offsets_m = np.zeros((2, 2))
     for row, baseline in zip(offsets_m, radar.baselines, strict=False):
         row[:] = baseline.offset_m
-    sines = np.linalg.pinv(-2 * np.pi / radar.wavelength_m * offsets_m)
-    return np.array(np.diag(radar.sees) @ np.array(radar.mounting.matrix) @ sines, np.float32)
+    to_phases = -2 * np.pi / radar.wavelength_m * offsets_m
+    to_sines = np.diag(radar.sees) @ np.array(radar.mounting.matrix) @ np.linalg.pinv(to_phases)
+    return np.array([*to_sines, np.angle(np.exp(1j * to_phases @ radar.mounting.boresight))], np.float32)
+
+
+@kernel
+def _wrap(phase: float) -> float:
+    return phase - math.copysign(math.tau, phase) if abs(phase) > math.pi else phase
 
 
 @kernel
@@ -179,8 +188,8 @@ def _encode(
                     first += product
                 else:
                     second += product
-            phase_1 = cells[2, cell] * math.atan2(first.imag, first.real)  # equations 6 and 7
-            phase_2 = cells[2, cell] * math.atan2(second.imag, second.real)
+            phase_1 = _wrap(cells[2, cell] * math.atan2(first.imag, first.real) - to_sines[2, 0])  # equations 6 and 7
+            phase_2 = _wrap(cells[2, cell] * math.atan2(second.imag, second.real) - to_sines[2, 1])
             points[f, k, RANGE_M] = cells[0, cell]
             points[f, k, VELOCITY_M_S] = cells[1, cell]
             points[f, k, SIN_AZIMUTH] = min(1, max(-1, to_sines[0, 0] * phase_1 + to_sines[0, 1] * phase_2))

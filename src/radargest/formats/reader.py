@@ -50,5 +50,7 @@ def is_raw(file: Path) -> bool:
 def mount(radar: AnyRadar, rotate: int | None, mirror: bool | None) -> AnyRadar:
     """The radar with its mounting changed; None keeps what it has."""
     old = radar.mounting
-    new = Mounting(old.rotate_deg if rotate is None else rotate, old.mirror if mirror is None else mirror)
+    new = Mounting(
+        old.rotate_deg if rotate is None else rotate, old.mirror if mirror is None else mirror, old.boresight
+    )
     return replace(radar, mounting=new)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from radargest.cli import learn, recognise
+from radargest.cli import learn, listen, recognise
 from radargest.cli.console import complain
 from radargest.errors import RadargestError, notices_once
 
@@ -23,6 +23,7 @@ _COMMANDS: list[Callable[..., None]] = [
     recognise.detect,
     recognise.info,
     recognise.plot,
+    listen.listen,
     learn.simulate,
     learn.train,
     learn.evaluate,
@@ -32,7 +33,7 @@ _COMMANDS: list[Callable[..., None]] = [
 for command in _COMMANDS:
     app.command()(command)
 
-_EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot"}
+_EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot", "paho": "mqtt", "pynput": "keys"}
 
 
 class _Notices(logging.Handler):

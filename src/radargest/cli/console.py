@@ -1,17 +1,30 @@
 """Results on standard output; progress and complaints on standard error."""
 
+import json
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from radargest.learning.scoring import Counts, Score
+    from radargest.recording import Event
 
 Item = TypeVar("Item")
 
 
 def complain(message: str) -> None:
     print(f"error: {message}", file=sys.stderr)
+
+
+def event_text(event: "Event") -> str:
+    return f"{event.time_s:8.2f} s  {event.gesture:<12} {event.confidence:.2f}"
+
+
+def event_json(event: "Event", source: str) -> str:
+    time_s, gesture, confidence = event
+    return json.dumps(
+        {"source": source, "time_s": round(time_s, 6), "gesture": gesture, "confidence": round(confidence, 4)}
+    )
 
 
 def progress(items: Iterable[Item], total: int, title: str, /) -> Iterable[Item]:

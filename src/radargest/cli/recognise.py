@@ -9,7 +9,7 @@ import typer
 
 import radargest
 from radargest.cli import options
-from radargest.cli.console import complain, print_table
+from radargest.cli.console import complain, event_json, event_text, print_table
 from radargest.errors import RadargestError
 
 
@@ -75,20 +75,8 @@ def detect(
             complain(str(error))
             failed = True
             continue
-        for time_s, gesture, confidence in events:
-            if as_json:
-                print(
-                    json.dumps(
-                        {
-                            "source": path,
-                            "time_s": round(time_s, 6),
-                            "gesture": gesture,
-                            "confidence": round(confidence, 4),
-                        }
-                    )
-                )
-            else:
-                print(f"{path}  " * (len(paths) > 1) + f"{time_s:8.2f} s  {gesture:<12} {confidence:.2f}")
+        for event in events:
+            print(event_json(event, path) if as_json else f"{path}  " * (len(paths) > 1) + event_text(event))
     if failed:
         raise typer.Exit(2)
 

@@ -1,4 +1,4 @@
-"""Checks JSON against a pydantic model, and words what is wrong for the person who edits the file."""
+"""Checks JSON or TOML against a pydantic model, and words what is wrong for the person who edits the file."""
 
 from typing import Annotated, TypeVar
 
@@ -12,12 +12,15 @@ Count = Annotated[int, Field(gt=0, le=MAX_FRAME_VALUES)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def validate(model: type[Model], document: object) -> Model:
+def validate(
+    model: type[Model], document: object, way_out: str = "mend the file, or give other settings as --radar"
+) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
         faults = []
         for fault in error.errors()[:8]:
             key = ".".join(map(str, fault["loc"])) or "the settings"
-            faults.append(f"{key} is missing" if fault["type"] == "missing" else f"{key}: {fault['msg'].lower()}")
-        raise RadargestError(f"{', '.join(faults)}; mend the file, or give other settings as --radar") from None
+            cause = fault.get("ctx", {}).get("error") or fault["msg"][0].lower() + fault["msg"][1:]
+            faults.append(f"{key} is missing" if fault["type"] == "missing" else f"{key}: {cause}")
+        raise RadargestError(f"{', '.join(faults)}; {way_out}") from None

@@ -8,6 +8,7 @@ demo: .venv/core
 	$(BIN)/radargest demo
 
 test: .venv/dev
+	@bash .ci/packages || true
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -4,6 +4,7 @@ import math
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from radargest.devices import calibrations
 from radargest.devices.driver import DeviceError, Driver
@@ -46,7 +47,7 @@ def connect(
     if (kind := kind.lower()) in (*BOARDS, "sim"):
         try:
             driver = _open(kind, address, radar, speed)
-        except DeviceError as error:
+        except (DeviceError, OSError) as error:
             raise RadargestError(f"{device}: {error}") from None
     elif Path(device).exists():
         from radargest.devices.replay import Replay
@@ -67,8 +68,20 @@ def connect(
 
 
 def _open(kind: str, address: str, settings: Radar | StrPath | None, speed: float) -> Driver:
-    if kind in BOARDS:
-        raise RadargestError(f"{kind}: no driver")
+    if kind == "infineon":
+        from radargest.devices.infineon import Infineon
+
+        return Infineon(address, settings or "infineon-gesture")
+    if kind in BOARDS and isinstance(settings, Radar):
+        raise RadargestError(f"{kind}: this board is set up from its maker's file; give that file's path as radar")
+    if kind == "spi":
+        from radargest.devices.spi import Spi
+
+        return Spi(address, cast(StrPath | None, settings))
+    if kind == "ti":
+        from radargest.devices.ti import Ti
+
+        return Ti(address, cast(StrPath | None, settings))
     if address and not address.isdecimal():
         raise RadargestError(f"sim:{address}: after the colon comes a seed; give a whole number, as in sim:7")
     from radargest.devices.sim import Simulated

@@ -3,8 +3,11 @@
 import itertools
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from radargest.devices.driver import Driver, Pace
 from radargest.radar import Radar
@@ -18,6 +21,16 @@ from radargest.simulation.performance import perform
 
 _BLOCK_S = 0.5
 _REST_S = 60.0
+_PRACTISED: dict[str, Any] = {
+    "sloppiness": 0.1,
+    "pace": 0.5,
+    "amplitude": 0.6,
+    "arc": 0.5,
+    "fluency": 0.7,
+    "flick": 0.1,
+    "edge_on": 0.3,
+    "holding": 0.3,
+}
 
 
 class Performer:
@@ -25,7 +38,9 @@ class Performer:
 
     def __init__(self, radar: Radar, seed: int = 0, person: Person | None = None):
         self._radar, self._seed, self._rng = radar, seed, np.random.default_rng([seed, 0])
-        self._person = person or random_person(self._rng, stance="standing", distance_m=0.25, careful=True, radar=radar)
+        self._person = person or replace(
+            random_person(self._rng, stance="standing", distance_m=0.25, radar=radar), **_PRACTISED
+        )
         self._requests: deque[str] = deque(maxlen=16)
         self.improvises = True
         """Whether they do a push or a swipe every few seconds, unasked."""
@@ -56,18 +71,18 @@ class Performer:
     def _rested_s(self) -> float:
         return self.labels[-1].end_s + 1.5 if self.labels else 1.0
 
-    def _scene(self, gesture: str | None, start_s: float) -> Iterator[np.ndarray]:
+    def _scene(self, gesture: str | None, start_s: float) -> Iterator[NDArray[Any]]:
         """One gesture from rest to rest, or a long rest. The board, the room and the body are drawn alike each time."""
         period_s, lasting = self._radar.frame_period_s, np.random.default_rng([self._seed, 1])
         actor, duration_s = Actor(self._person, lasting), _REST_S
         if gesture:
             actor.rng, actor.hand.now_s = self._rng, 0.2
             label = perform(actor, gesture)
-            self.labels.append(Label(gesture, start_s + label.start_s, start_s + label.end_s))
+            self.labels.append(Label(gesture, start_s + float(label.start_s), start_s + float(label.end_s)))
             duration_s = actor.hand.now_s + 0.3
         times_s = np.arange(round(duration_s / period_s) + 1) * period_s
-        echo, size = Echo(self._radar, times_s, [Body(actor, lasting)], actor.board_axes, lasting), _BLOCK_S / period_s
-        for first in range(0, len(times_s), block := max(1, round(size))):
+        echo = Echo(self._radar, times_s, [Body(actor, lasting)], actor.board_axes, lasting)
+        for first in range(0, len(times_s), block := max(1, round(_BLOCK_S / period_s))):
             yield from echo[first : first + block]
 
 

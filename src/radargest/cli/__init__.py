@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from radargest.cli import learn, listen, recognise
+from radargest.cli import capture, learn, listen, recognise
 from radargest.cli.console import complain
 from radargest.errors import RadargestError, notices_once
 
@@ -24,6 +24,8 @@ _COMMANDS: list[Callable[..., None]] = [
     recognise.info,
     recognise.plot,
     listen.listen,
+    capture.record,
+    capture.calibrate,
     learn.simulate,
     learn.train,
     learn.evaluate,

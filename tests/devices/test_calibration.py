@@ -8,15 +8,16 @@ from live import codes, gestures_in, take
 from physics import noise, shift_phase, target
 from scenes import INFINEON
 
-from radargest import Mounting, PointRadar, RadargestError, connect
+from radargest import PRESETS, Frame, Mounting, PointRadar, RadargestError, connect
 from radargest.capture.calibration import calibrate
 from radargest.capture.prompts import Missed, Prompter
 from radargest.cli import capture
-from radargest.devices import calibrations
-from radargest.devices.sim import Performer
+from radargest.devices import Sensor, calibrations
+from radargest.devices.sim import Performer, Simulated
 from radargest.dsp.clouds import select_points
 from radargest.dsp.encoder import PointEncoder
 from radargest.formats.settings import write_radar
+from radargest.points import SNR_DB, to_cloud
 from radargest.simulation.sensors import without
 
 
@@ -37,6 +38,23 @@ def test_one_row_of_antennas_needs_no_swipe_up(antenna, mounting):
     cues = []
     assert found(replace(without(INFINEON, antenna), mounting=mounting), cues).matrix[0] == mounting.matrix[0]
     assert {cue.gesture for cue in cues} == {"swipe_right"}
+
+
+@pytest.mark.parametrize("preset", ["dreamhat", "sun2020"])
+def test_other_settings(preset):
+    assert found(replace(PRESETS[preset], mounting=Mounting(90))).matrix == Mounting(90).matrix
+
+
+def test_a_board_that_finds_its_own_points():
+    class Points(Simulated):
+        def read(self):
+            frame = super().read()
+            points = encoder(frame.data)
+            return Frame(frame.time_s, to_cloud(points[points[:, SNR_DB] > 20]))
+
+    driver, encoder = Points(replace(INFINEON, mounting=Mounting(180)), 0, math.inf), PointEncoder(INFINEON, 24)
+    driver.radar = PointRadar(frame_period_s=INFINEON.frame_period_s)
+    assert calibrate(Prompter(Sensor(driver, None), lambda cue: None)).matrix == Mounting(180).matrix
 
 
 def test_one_antenna_has_nothing_to_calibrate():

@@ -34,7 +34,7 @@ _PRACTISED: dict[str, Any] = {
 
 
 class Performer:
-    """The simulated person. Iterating gives the board's frames, without end. Any thread may ask for a gesture."""
+    """The person who faces the board. Iterating gives its frames, without end. Any thread may ask for a gesture."""
 
     def __init__(self, radar: Radar, seed: int = 0, person: Person | None = None):
         self._radar, self._seed, self._rng = radar, seed, np.random.default_rng([seed, 0])
@@ -81,7 +81,7 @@ class Performer:
             self.labels.append(Label(gesture, start_s + float(label.start_s), start_s + float(label.end_s)))
             duration_s = actor.hand.now_s + 0.3
         times_s = np.arange(round(duration_s / period_s) + 1) * period_s
-        echo = Echo(self._radar, times_s, [Body(actor, lasting)], actor.board_axes, lasting)
+        echo = Echo(self._radar, times_s, [Body(actor, lasting)], actor.sensor_axes, lasting)
         for first in range(0, len(times_s), block := max(1, round(_BLOCK_S / period_s))):
             yield from echo[first : first + block]
 
@@ -89,9 +89,9 @@ class Performer:
 class Simulated(Driver):
     is_board = False
 
-    def __init__(self, radar: Radar, seed: int, speed: float):
+    def __init__(self, radar: Radar, seed: int, speed: float, person: Person | None = None):
         self.name, self.radar = f"sim:{seed}" if seed else "sim", radar
-        self.performer = Performer(radar, seed)
+        self.performer = Performer(radar, seed, person)
         self._frames, self._pace = iter(self.performer), Pace(speed)
 
     def read(self) -> Frame:

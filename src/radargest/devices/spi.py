@@ -51,7 +51,9 @@ class Spi(Driver):
         }
         burst_s = self.radar.chirps * self.radar.chirp_period_s
         self._poll_s = min(self.radar.frame_period_s / 3, burst_s * 3 * _FIFO_WORDS / 4 / self._bytes, 0.02)
-        self._held, self._count = ExitStack(), 0
+        # Waking costs more than reading. Where a frame fits the FIFO with room to spare, sleep through most of it.
+        self._rest_s = self.radar.frame_period_s - self._poll_s if self._bytes < 1.5 * _FIFO_WORDS else self._poll_s
+        self._held, self._count, self._filled = ExitStack(), 0, 0
         self._spi: Any = None
         self.open()
 
@@ -84,6 +86,7 @@ class Spi(Driver):
             self._spi, self._held = spi, held.pop_all()
 
     def start(self) -> None:
+        self._filled = 0
         self._command(_RESET)
         time.sleep(0.01)
         for address, value in self._values.items():
@@ -92,17 +95,20 @@ class Spi(Driver):
 
     def read(self) -> Frame:
         packed, due_s = bytearray(), time.monotonic() + self.radar.frame_period_s + TIMEOUT_S
+        wait_s = self._poll_s if self._filled else self._rest_s
         while words := min((self._bytes - len(packed)) // 3, _BURST_WORDS):
-            if self._fill_level() >= words:
+            if self._filled >= words:
                 packed += memoryview(self._transfer(_BURST + bytes(3 * words)))[4:]
+                self._filled -= words
             elif time.monotonic() < due_s:
-                time.sleep(self._poll_s)
+                time.sleep(wait_s)
+                self._filled, wait_s = self._fill_level(), self._poll_s
             else:
                 raise DeviceError(
                     "the chip answers, but no frame came in time; check its power supply and 80 MHz clock, "
                     "and that the register file is one for a BGT60TR13C"
                 )
-        self._fill_level()  # a fault in the last burst shows only in the next transfer
+        self._filled = self._fill_level()  # a fault in the last burst shows only in the next transfer
         self._count += 1
         return Frame(self._count * self.radar.frame_period_s, unpack_frames(packed, self.radar.shape)[0])
 

@@ -3,13 +3,11 @@
 import itertools
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from radargest.capture.prompts import Attempt, Missed, Prompter
-from radargest.capture.storage import SessionWriter, as_upright, upright
+from radargest.capture.storage import SessionWriter
 from radargest.formats.dataset import DatasetWriter
-from radargest.recording import PointRecording
 
 UNFINISHED = ".unfinished-take"
 
@@ -28,7 +26,8 @@ def record_takes(
         try:
             with session:
                 attempt = prompter.ask(gesture)
-            path, keep = save_take(dataset, f"{gesture}_{number:02}", person, attempt), False
+            path = dataset.add(f"{gesture}_{number:02}", person, attempt.recording, [attempt.label])
+            keep = False
         except Missed:
             keep = False
             raise
@@ -37,12 +36,3 @@ def record_takes(
             if not (keep and session.frames):
                 shutil.rmtree(unfinished)
         yield path, attempt
-
-
-def save_take(dataset: DatasetWriter, name: str, person: str, attempt: Attempt) -> Path:
-    recording = attempt.recording
-    if isinstance(recording, PointRecording):
-        recording = replace(
-            recording, cloud=upright(recording.cloud, recording.radar), radar=as_upright(recording.radar)
-        )
-    return dataset.add(name, person, recording, [attempt.label])

@@ -8,7 +8,7 @@ import json
 import os
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -17,10 +17,10 @@ from numpy.lib import format as npy_format
 
 from radargest.errors import RadargestError
 from radargest.formats import infineon, point_csv, timestamps
+from radargest.formats.clouds import upright
 from radargest.formats.reporting import StrPath, about
 from radargest.formats.settings import write_radar
-from radargest.points import Floats, to_cloud
-from radargest.radar import Mounting, PointRadar, Radar
+from radargest.radar import PointRadar, Radar
 from radargest.recording import Frame
 
 POINTS = "points.csv"
@@ -116,18 +116,3 @@ class SessionWriter:
 def _write(file: io.FileIO, data: bytes) -> None:
     while data:  # a disk that fills takes a part
         data = data[file.write(data) :]
-
-
-def upright(cloud: Floats, radar: PointRadar) -> Floats:
-    """A cloud `[point, 5]` with the radar's mounting applied, since a point CSV holds none."""
-    if radar.mounting == Mounting():
-        return cloud
-    range_m = np.linalg.norm(cloud[:, :3], axis=1, keepdims=True)
-    sines = (cloud[:, [0, 2]] / np.maximum(range_m, 1e-9) - radar.mounting.boresight) * (radar.has_x, radar.has_z)
-    sines = np.clip(sines @ np.transpose(radar.mounting.matrix), -1, 1)
-    return to_cloud(np.hstack([range_m, cloud[:, 3:4], sines, cloud[:, 4:]])).astype(np.float32)
-
-
-def as_upright(radar: PointRadar) -> PointRadar:
-    """The radar that `upright` clouds seem to come from."""
-    return replace(radar, has_x=radar.sees[0], has_z=radar.sees[1], mounting=Mounting())

@@ -69,6 +69,10 @@ class Radar:
 
     `bandwidth_hz` is the part of the sweep that is sampled. `antennas_m` holds each receive channel's (x, z).
 
+    Where transmitters take turns, a channel is a pair of transmitter and receiver, and `antenna_delays_s` says how long
+    after the first channel's chirp each has its own. `antenna_signs` is -1 for an antenna fed from the opposite side.
+    Either may be empty.
+
     >>> round(PRESETS["infineon-gesture"].range_bin_m, 4)
     0.0411
     """
@@ -82,6 +86,8 @@ class Radar:
     antennas_m: tuple[Position, ...] = BGT60_ANTENNAS_M
     complex_samples: bool = False
     mounting: Mounting = field(default_factory=Mounting)
+    antenna_delays_s: tuple[float, ...] = ()
+    antenna_signs: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         _require_positive(
@@ -90,6 +96,14 @@ class Radar:
         object.__setattr__(self, "antennas_m", tuple((float(x), float(z)) for x, z in self.antennas_m))
         if not 0 < len(self.antennas_m) <= MAX_ANTENNAS or not math.isfinite(sum(map(sum, self.antennas_m))):
             raise RadargestError(f"antennas_m needs a finite (x, z) for each of 1 to {MAX_ANTENNAS} antennas")
+        for name in "antenna_delays_s", "antenna_signs":
+            object.__setattr__(self, name, values := tuple(getattr(self, name)))
+            if len(values) not in (0, len(self.antennas_m)):
+                raise RadargestError(f"{name} has {len(values)} values for {len(self.antennas_m)} antennas")
+        if not all(0 <= delay_s < self.chirp_period_s for delay_s in self.antenna_delays_s):
+            raise RadargestError("antenna_delays_s must be from 0 to under chirp_period_s")
+        if not set(self.antenna_signs) <= {1, -1}:
+            raise RadargestError("antenna_signs must each be 1 or -1")
         if math.prod(self.shape) > MAX_FRAME_VALUES:
             raise RadargestError(f"a frame of {list(self.shape)} is past the limit of {MAX_FRAME_VALUES:,} samples")
 

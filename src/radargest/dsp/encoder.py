@@ -60,6 +60,7 @@ class PointEncoder:
             _plan_axis(samples, ranges),
             cells,
             np.array(pairs, np.int64).reshape(-1, 3),
+            _corrections(radar, pairs, dopplers, cells.shape[1] // ranges),
             _phases_to_sines(radar),
             min_snr,
             np.zeros((2 * rx + 5, dopplers * ranges), np.float32),
@@ -121,6 +122,22 @@ def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bi
     return np.array([range_m, velocity_m_s, sign, weight], np.float32).reshape(4, -1)
 
 
+def _corrections(
+    radar: Radar, pairs: list[tuple[int, int, int]], dopplers: int, columns: int
+) -> NDArray[np.complex128] | None:
+    """`[Doppler column, pair]`: undoes the antennas' signs, and the phase a target gathers between their chirps.
+
+    With None the kernel is compiled without this step.
+    """
+    if not radar.antenna_delays_s and not radar.antenna_signs:
+        return None
+    turns_per_chirp = np.fft.fftfreq(dopplers)[1 : columns + 1, None]
+    delays_s = np.array(radar.antenna_delays_s or [0] * len(radar.antennas_m))
+    factors = np.exp(-2j * np.pi * turns_per_chirp * delays_s / radar.chirp_period_s) * (radar.antenna_signs or 1)
+    _, a, b = np.array(pairs, np.int64).reshape(-1, 3).T
+    return np.ascontiguousarray(factors[:, a] * factors[:, b].conj())
+
+
 def _phases_to_sines(radar: Radar) -> Floats:
     """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase.
 
@@ -147,6 +164,7 @@ def _encode(
     fast: Floats,
     cells: Floats,
     pairs: Ints,
+    corrections: NDArray[np.complex128] | None,
     to_sines: Floats,
     min_snr: float,
     work: Floats,
@@ -184,6 +202,8 @@ def _encode(
             for n in range(len(pairs)):
                 a, b = 2 * pairs[n, 1], 2 * pairs[n, 2]
                 product = complex(work[a, cell], work[a + 1, cell]) * complex(work[b, cell], -work[b + 1, cell])
+                if corrections is not None:
+                    product *= corrections[cell % len(corrections), n]
                 if pairs[n, 0] == 0:
                     first += product
                 else:

@@ -66,3 +66,21 @@ def cfg(*, board="IWR6843ISK", tx=(1, 4, 2), rx=15, samples=64, loops=16, ghz=60
         + f"profileCfg 0 {ghz} 100 7 40 0 0 100 1 {samples} {samples * 2000 / 64:g} 0 0 30\n{chirps}"
         + f"frameCfg 0 {len(tx) - 1} {loops} 0 50 1 0\n{more}\nsensorStart\n"
     )
+
+
+def capture(chirps, *, q_first=True, lanes=2, bits=16):
+    """A DCA1000's bytes for complex or real `[..., rx, sample]`, whose leading axes are in order of time."""
+    parts = [chirps.real, chirps.imag][:: -1 if q_first else 1] if np.iscomplexobj(chirps) else [chirps]
+    if lanes == 4:  # for each sample, one part of RX1 to RX4, then the other
+        words = np.concatenate(parts, axis=-2).swapaxes(-1, -2)
+    else:  # one part of two samples, then the other
+        words = np.concatenate([part.reshape(-1, 2) for part in parts], axis=1)
+    return (np.rint(words).astype(int) % 2**bits).astype("<u2").tobytes()
+
+
+def datagrams(data):
+    """The packets that older captures keep, each with its header."""
+    return [
+        struct.pack("<II", at // 1456 + 1, len(data[at : at + 1456])) + at.to_bytes(6, "little") + data[at : at + 1456]
+        for at in range(0, len(data), 1456)
+    ]

@@ -156,3 +156,18 @@ def test_an_interrupted_recording_is_not_left_as_background(tmp_path):
         writer.add("a", "ada", POINTS, [])
         writer.add("b", "ada", RawRecording(GESTURE, np.zeros(1), Interrupted()), [])
     assert [clip.name for clip in open_dataset(tmp_path)] == ["a.csv"]
+
+
+def test_letter_case_makes_no_new_person_or_gesture(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("time_s,x_m,y_m,velocity_m_s\n0,0,1,1\n")
+    rows = [
+        "file,person,gesture,start_s,end_s",
+        ",,,s,s",
+        "a.csv,Ada,Swipe Left,0,1",
+        "a.csv,Ada,Wave,2,3",
+        "b.csv,ada,wave,0,1",
+    ]
+    (tmp_path / "labels.csv").write_text("\n".join(["```csv", *rows, "```"]))
+    found = [(clip.person, label.gesture) for clip in open_dataset(tmp_path) for label in clip.labels]
+    assert found == [("Ada", "swipe_left"), ("Ada", "Wave"), ("Ada", "Wave")]

@@ -177,3 +177,20 @@ def test_points_are_written_upright(tmp_path, parse):
     write_points(tmp_path / "b.csv", replace(parse(HEADER + "0,0.5,1,0,2,3\n"), radar=turned))
     recording = read(tmp_path / "b.csv")
     assert (recording.radar.sees, recording.cloud.tolist()) == (turned.sees, [[0, 1, 0.5, 2, 3]])
+
+
+def test_a_row_of_units_is_passed_over_only_if_they_are_ours(tmp_path):
+    text = "time_s,x_m,y_m,velocity_m_s\ns,[m],(m),m/s\n1,0.5,1,2\n"
+    (tmp_path / "a.csv").write_text(text)
+    assert read(tmp_path / "a.csv").cloud.tolist() == [[0.5, 1, 0, 2, 0]]
+    (tmp_path / "a.csv").write_text(text.replace("[m]", "mm"))
+    with pytest.raises(RadargestError, match="line 2"):
+        read(tmp_path / "a.csv")
+
+
+def test_written_points_have_their_angle_offsets_taken_off(tmp_path):
+    (tmp_path / "a.csv").write_text("time_s,x_m,y_m,z_m,velocity_m_s\n0,0.36,0.8,0.48,1\n")
+    recording = read(tmp_path / "a.csv")
+    radar = replace(recording.radar, mounting=Mounting(boresight=(0.36, 0.48)))
+    write_points(tmp_path / "b.csv", replace(recording, radar=radar))
+    assert read(tmp_path / "b.csv").cloud[0] == pytest.approx([0, 1, 0, 1, 0], abs=1e-6)

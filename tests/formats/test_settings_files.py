@@ -143,3 +143,18 @@ def test_any_one_wrong_value_is_refused_or_gives_a_usable_radar(tmp_path, load, 
     keys[data.draw(st.sampled_from(sorted(keys)))] = data.draw(junk)
     with suppress(RadargestError):
         assert load(document).range_bin_m >= 0
+
+
+def test_comments_and_trailing_commas_are_passed_over(tmp_path):
+    write_radar(path := tmp_path / "a.json", GESTURE)
+    path.write_text("// my radar\n" + path.read_text().replace("\n}", ",\n}").replace('version": 1', 'version": "1"'))
+    assert load_radar(path) == GESTURE
+
+
+@pytest.mark.parametrize(
+    "change", [{"antenna_signs": [1, -1]}, {"antenna_signs": [1, 0, 1]}, {"antenna_delays_s": [0, 0, 1]}]
+)
+def test_signs_and_delays_must_fit_the_antennas(tmp_path, load, change):
+    write_radar(tmp_path / "a.json", GESTURE)
+    with pytest.raises(RadargestError, match=next(iter(change))):
+        load(json.loads((tmp_path / "a.json").read_text()) | change)

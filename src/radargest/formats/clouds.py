@@ -1,10 +1,12 @@
 """From rows of points to frames, for every format that stores clouds."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from radargest.errors import RadargestError
 from radargest.formats.reporting import StrPath, tell
-from radargest.points import MAX_RANGE_M, MAX_SPEED_M_S, Floats, Ints, possible
+from radargest.points import MAX_RANGE_M, MAX_SPEED_M_S, Floats, Ints, possible, to_cloud
 from radargest.radar import PointRadar
 from radargest.recording import PointRecording
 
@@ -38,6 +40,26 @@ def assemble_counted(source: StrPath, radar: PointRadar, counter: Floats, cloud:
     rows = slice(*np.searchsorted(counter, [span.start, span.stop]))
     times_s = np.arange(span.start, span.stop) * radar.frame_period_s
     return assemble(source, radar, times_s, (counter[rows] - span.start).astype(np.intp), cloud[rows])
+
+
+def with_seen_axes(recording: PointRecording) -> PointRecording:
+    """An axis that is zero in every point is one that the sensor cannot see."""
+    if not len(recording.cloud):
+        return recording
+    has_x, has_z = (bool(recording.cloud[:, column].any()) for column in (0, 2))
+    return replace(recording, radar=replace(recording.radar, has_x=has_x, has_z=has_z))
+
+
+def upright(cloud: Floats, radar: PointRadar) -> Floats:
+    """A cloud `[point, 5]` with the radar's mounting applied, for formats that hold none."""
+    turn = np.transpose(radar.mounting.matrix)
+    if not any(radar.mounting.boresight):  # values then stay exact
+        turned = np.array(cloud, np.float32)
+        turned[:, [0, 2]] = turned[:, [0, 2]] @ turn
+        return turned
+    range_m = np.linalg.norm(cloud[:, :3], axis=1, keepdims=True)
+    sines = (cloud[:, [0, 2]] / np.maximum(range_m, 1e-9) - radar.mounting.boresight) * (radar.has_x, radar.has_z)
+    return to_cloud(np.hstack([range_m, cloud[:, 3:4], np.clip(sines @ turn, -1, 1), cloud[:, 4:]])).astype(np.float32)
 
 
 def require_few_empty(frames: float) -> None:

@@ -1,9 +1,10 @@
 """Raw frames as a NumPy `.npy` file, `[frame, rx, chirp, sample]`, with settings and times in files beside it."""
 
 import math
+import warnings
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.lib import format as npy_format
@@ -11,41 +12,49 @@ from numpy.typing import NDArray
 
 from radargest.errors import RadargestError
 from radargest.formats import timestamps
-from radargest.formats.reporting import StrPath, tell
-from radargest.formats.settings import resolve_radar
-from radargest.radar import PRESETS, Radar
+from radargest.formats.reporting import tell
+from radargest.formats.settings import Settings, radar_for
 from radargest.recording import RawRecording
 
-ASSUMED_PRESET = "infineon-gesture"
+
+class Header(NamedTuple):
+    shape: tuple[int, ...]
+    fortran: bool
+    dtype: np.dtype[Any]
 
 
-def read(path: Path, settings: Radar | StrPath | None) -> RawRecording:
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+def read(path: Path, settings: Settings | None) -> RawRecording:
     """Maps the file into memory; no sample is read until it is asked for."""
     samples = _map(path)
-    shape, is_complex = samples.shape[1:], samples.dtype.kind == "c"
-    if settings is None:
-        settings = settings_beside(path)
-    if settings is None:
-        if shape != PRESETS[ASSUMED_PRESET].shape or is_complex:
-            raise RadargestError(
-                f"no settings found for its {_frames(shape, is_complex)}; "
-                f"give --radar, with a settings file or one of {', '.join(PRESETS)}"
-            )
-        tell(path, "no settings found, so taken as %s from its shape; give --radar to change that", ASSUMED_PRESET)
-        settings = ASSUMED_PRESET
-    radar = resolve_radar(settings, shape)
-    if (shape, is_complex) != (radar.shape, radar.complex_samples):
-        raise RadargestError(
-            f"holds {_frames(shape, is_complex)}, but {'the radar' if isinstance(settings, Radar) else settings} has "
-            f"{_frames(radar.shape, radar.complex_samples)} (rx, chirps, samples); "
-            "give the settings it was recorded with as --radar"
-        )
+    radar = radar_for(path, settings, samples.shape[1:], samples.dtype.kind == "c")
     return RawRecording(radar, timestamps.read(path, len(samples), radar.frame_period_s), samples)
 
 
-def settings_beside(path: Path) -> Path | None:
-    candidates = (path.with_suffix(".json"), path.with_name("radar.json"), path.with_name("config.json"))
-    return next(filter(Path.is_file, candidates), None)
+def read_header(file: Readable) -> Header:
+    """Leaves the file at its first sample."""
+    source = cast(BinaryIO, file)
+    try:
+        first_version = npy_format.read_magic(source) == (1, 0)
+        parse = npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
+        with warnings.catch_warnings(action="ignore"):  # of damaged text, which NumPy reads as Python
+            header = Header(*parse(source))
+    except RadargestError:
+        raise
+    except (ValueError, TypeError, LookupError, SyntaxError, TokenError, RecursionError):
+        raise RadargestError(
+            "not a NumPy array, or its header is damaged; record it again, or save the frames with numpy.save"
+        ) from None
+    if header.dtype.kind not in "iufc":
+        raise RadargestError(
+            f"holds values of type {header.dtype}; save the samples as integers, floats or complex numbers"
+        )
+    if min(header.shape, default=0) <= 0:
+        raise RadargestError(f"is empty, with shape {list(header.shape)}; record it again")
+    return header
 
 
 def write(file: BinaryIO, recording: RawRecording) -> None:
@@ -59,32 +68,19 @@ def write(file: BinaryIO, recording: RawRecording) -> None:
         file.write(np.ascontiguousarray(block, dtype).data)
 
 
-def _frames(shape: tuple[int, ...], is_complex: bool) -> str:
-    return f"{'complex' if is_complex else 'real'} frames of {list(shape)}"
-
-
 def _map(path: Path) -> NDArray[Any]:
     # numpy.load refuses a file that was cut short, as an interrupted recording is.
-    size = path.stat().st_size
+    if not (size := path.stat().st_size):
+        raise RadargestError("the file is empty; record it again")
     with path.open("rb") as file:
-        try:
-            first_version = npy_format.read_magic(file) == (1, 0)
-            read_header = npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
-            shape, fortran, dtype = read_header(file)
-        except (ValueError, TypeError, SyntaxError, TokenError):
-            cause = "not a NumPy array, or its header is damaged" if size else "the file is empty"
-            raise RadargestError(f"{cause}; record it again, or save the frames with numpy.save") from None
+        shape, fortran, dtype = read_header(file)
         offset = file.tell()
-    if dtype.kind not in "iufc":
-        raise RadargestError(f"holds values of type {dtype}; save the samples as integers, floats or complex numbers")
     if len(shape) == 5 and shape[1] == 1:  # ifxdaq's axis for the one transmitter
         shape = (shape[0], *shape[2:])
     if len(shape) != 4:
         raise RadargestError(
             f"has shape {list(shape)}; save it with 4 axes, (frames, rx, chirps, samples), such as [100, 3, 32, 64]"
         )
-    if min(shape) <= 0:
-        raise RadargestError(f"is empty, with shape {list(shape)}; record it again")
     frame_bytes = math.prod(shape[1:]) * dtype.itemsize
     frames = min(shape[0], (size - offset) // frame_bytes)
     if frames < shape[0]:

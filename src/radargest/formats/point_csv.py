@@ -1,23 +1,21 @@
 """Point clouds as CSV: `time_s,x_m,y_m,z_m,velocity_m_s,snr_db`, a row per point."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from radargest.errors import RadargestError
-from radargest.formats.clouds import assemble, require_few_empty
+from radargest.formats.clouds import assemble, require_few_empty, upright, with_seen_axes
 from radargest.formats.reporting import StrPath, about, tell
 from radargest.formats.table import Table
+from radargest.formats.timestamps import require_short_gaps
 from radargest.points import Floats, Ints
 from radargest.radar import PointRadar
 from radargest.recording import PointRecording
 
-SUFFIXES = (".csv", ".tsv", ".txt")
 COLUMNS = ("time_s", "x_m", "y_m", "z_m", "velocity_m_s", "snr_db")
 REQUIRED = ("time_s", "x_m", "y_m", "velocity_m_s")
 
-MAX_GAP_S = 86_400.0
 MIN_FRAME_PERIOD_S = 5e-4
 DEFAULT_FRAME_PERIOD_S = 0.1
 """For a file with too few times to show its own."""
@@ -49,10 +47,7 @@ def read(path: Path) -> PointRecording:
     frame = np.append(-1, frame_of_time)[np.cumsum(starts_frame)]
 
     radar = PointRadar(frame_period_s=period_s, has_z="z_m" in table.columns)
-    recording = assemble(path, radar, times_s, frame, cloud)
-    if len(recording.cloud):
-        radar = replace(radar, has_x=bool(recording.cloud[:, _X].any()), has_z=bool(recording.cloud[:, _Z].any()))
-    return replace(recording, radar=radar)
+    return with_seen_axes(assemble(path, radar, times_s, frame, cloud))
 
 
 def write_points(path: StrPath, recording: PointRecording) -> None:
@@ -60,8 +55,8 @@ def write_points(path: StrPath, recording: PointRecording) -> None:
     counts = np.diff(recording.offsets)
     row_times_s = np.repeat(recording.times_s, np.maximum(counts, 1))
     cloud = np.zeros((len(row_times_s), 5), np.float32)
-    cloud[np.repeat(counts > 0, np.maximum(counts, 1))] = recording.cloud[recording.offsets[0] : recording.offsets[-1]]
-    cloud[:, [_X, _Z]] = cloud[:, [_X, _Z]] @ np.transpose(recording.radar.mounting.matrix)
+    points = recording.cloud[recording.offsets[0] : recording.offsets[-1]]
+    cloud[np.repeat(counts > 0, np.maximum(counts, 1))] = upright(points, recording.radar)
     sees_x, sees_z = recording.radar.sees
     if not sees_x:
         cloud[:, _X] = 0
@@ -88,13 +83,8 @@ def _fill_gaps(times_s: Floats) -> tuple[float, Floats, Ints]:
     """From a file's distinct times: the frame period, the times with empty frames added, and where each one went."""
     if len(times_s) < 2:
         return DEFAULT_FRAME_PERIOD_S, times_s, np.arange(len(times_s))
-    with np.errstate(over="ignore"):
-        steps_s = np.diff(times_s)
-    if steps_s[longest := steps_s.argmax()] > MAX_GAP_S:
-        raise RadargestError(
-            f"time_s jumps from {times_s[longest]} to {times_s[longest + 1]}, past the limit of {MAX_GAP_S:,.0f} s "
-            "for a gap; check that it is in seconds, or split the file there"
-        )
+    require_short_gaps(times_s)
+    steps_s = np.diff(times_s)
     median_s = np.quantile(steps_s, 0.5, method="lower")
     if median_s < MIN_FRAME_PERIOD_S:
         raise RadargestError(

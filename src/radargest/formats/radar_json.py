@@ -20,10 +20,12 @@ class _Settings(BaseModel, extra="forbid"):
     antennas_m: tuple[Position, ...] = BGT60_ANTENNAS_M
     complex_samples: bool = False
     mounting: Mounting = Mounting()
+    antenna_delays_s: tuple[float, ...] = ()
+    antenna_signs: tuple[int, ...] = ()
 
 
 def parse(document: dict[str, Any], version: int) -> Radar:
-    if (found := document.get("format_version", version)) != version:
+    if (found := document.get("format_version", version)) not in (version, str(version)):
         raise RadargestError(f"has format_version {found!r}, and this radargest reads {version}; upgrade radargest")
     fields = dict(validate(_Settings, document))
     del fields["format_version"]

@@ -17,6 +17,8 @@ _SEPARATORS = ",;\t| "
 _HEADER_WITHIN_LINES = 100
 _BLOCK_CHARACTERS = 2**18
 _BLANKS = frozenset({"", "none", "null", "na", "n/a", "#n/a"})
+_UNIT = re.compile(r"(?i)[(\[]?(|-|s|sec|seconds|m|m/s|db)[)\]]?")
+"""Ours alone: a row that names another unit is refused, as its numbers would be misread."""
 
 
 class Table:
@@ -31,6 +33,7 @@ class Table:
         self._line, self._separator, self.columns = (
             (0, separator, list(required)) if separator else _find_header(file, required)
         )
+        self._header_line = self._line
 
     def rows(self, names: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and its cells in the named columns; an absent column is blank."""
@@ -92,27 +95,36 @@ class Table:
                     )
                 # Files that were joined repeat their header.
                 repeated = _column(cells[0]) == self.columns[0] and list(map(_column, cells[:width])) == self.columns
-                if any(cells) and not repeated:
+                units = start + reader.line_num == self._header_line + 1 and all(map(_UNIT.fullmatch, cells))
+                if any(cells) and not (repeated or units or cells[0].startswith("```")):
                     yield start + reader.line_num, ["" if index is None else cells[index] for index in indices]
         except csv.Error as error:
             raise RadargestError(f"line {start + reader.line_num}: {error}; look for an unclosed quote") from None
 
     def _clean_block(self, lines: list[str], names: Sequence[str]) -> Floats | None:
-        """Ten times faster than cell by cell, but None unless every row is full and plain."""
-        text, separator = "".join(lines), self._separator
+        """Ten times faster than cell by cell, but None unless every row is empty, or has all its cells plain."""
+        separator, empty = self._separator, self._separator + " \n"
+        lines = [line for line in lines if line.lstrip(empty)]
+        text = "".join(lines)
         if not text.strip() or text.count(separator) != len(lines) * (len(self.columns) - 1):
             return None
         if separator != "," and "," in text:
             if "." in text:
                 return None
-            lines = text.replace(",", ".").split("\n")
+            lines = (text := text.replace(",", ".")).split("\n")
+        has_nan = "a" in text or "A" in text
+        if not has_nan and separator != " " and (separator * 2 in text or separator + "\n" in text):
+            blank = separator + "nan"
+            filled = text.replace(separator * 2, blank + separator).replace(separator * 2, blank + separator)
+            lines = filled.replace(separator + "\n", blank + "\n").split("\n")
         indices = self._indices(names)
         present = [index for index in indices if index is not None]
         try:
             values = np.loadtxt(lines, delimiter=separator, usecols=present, comments=None, quotechar='"', ndmin=2)
         except ValueError:
             return None
-        values[np.isnan(values)] = np.inf
+        if has_nan:
+            values[np.isnan(values)] = np.inf
         block = np.full((len(values), len(names)), np.nan)
         block[:, [index is not None for index in indices]] = values
         return block

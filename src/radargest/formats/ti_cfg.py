@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -117,6 +118,9 @@ class TiConfig:
         """The command's last line, which is the one that counts."""
         return next(reversed(_named(self.lines, name)), None)
 
+    def require(self, name: str) -> Line:
+        return _last(self.lines, name)
+
 
 def parse_cfg(text: str) -> TiConfig:
     """Commands that it does not know are kept, to be sent as they are.
@@ -151,11 +155,11 @@ def parse_cfg(text: str) -> TiConfig:
     )
 
 
-def _named(lines: list[Line] | tuple[Line, ...], name: str) -> list[Line]:
+def _named(lines: Sequence[Line], name: str) -> list[Line]:
     return [line for line in lines if line.name.lower() == name.lower()]
 
 
-def _last(lines: list[Line], name: str) -> Line:
+def _last(lines: Sequence[Line], name: str) -> Line:
     if found := _named(lines, name):
         return found[-1]
     raise RadargestError(f"has no {name} line; give the whole .cfg of TI's mmWave demo")

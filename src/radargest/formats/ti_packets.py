@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from radargest.dsp.jit import kernel
 from radargest.errors import RadargestError
+from radargest.formats.kinds import TI_MAGIC
 from radargest.formats.ti_cfg import TiConfig
 from radargest.points import Floats, Ints
 
 Bytes = NDArray[np.uint8]
 
-MAGIC = bytes([2, 1, 4, 3, 6, 5, 8, 7])
 MAX_PACKET_BYTES = 2**21
 
-_MAGIC = tuple(MAGIC)
+_MAGIC = tuple(TI_MAGIC)
 _MINOR, _MAJOR, _LENGTH, _PLATFORM, _FRAME, _POINTS, _TLVS = 10, 11, 12, 16, 20, 28, 32
 _SHORT_HEADER, _HEADER, _PADDING = 36, 40, 32
 _XWR14, _XWR16 = 0xA1443, 0xA1642
@@ -53,6 +53,8 @@ class PacketParser:
 
     def __init__(self, config: TiConfig | None = None) -> None:
         self.damaged = 0
+        self.cut_short = False
+        """Whether the stream ended within a packet."""
         self._pending = b""
         self._doppler_step_m_s = (config and config.doppler_step_m_s) or 0.0
         self._doppler_bins = config.chirps.doppler_bins if config and config.chirps else 0
@@ -75,6 +77,7 @@ class PacketParser:
         )
         self._pending = b"" if last else pending[used:]
         self.damaged += damaged
+        self.cut_short = last and used < len(pending)
         if lacks_step:
             raise RadargestError("points of SDK 1 and 2 hold no speeds; give the .cfg that the board ran, as --radar")
         numbers, platforms, offsets = table[:, : count + 1].copy()

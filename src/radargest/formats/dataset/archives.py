@@ -9,6 +9,7 @@ from pathlib import Path
 
 from radargest.errors import RadargestError
 from radargest.formats.reporting import about
+from radargest.formats.zipped import DAMAGED
 
 MAX_MEMBER_BYTES = 2**28
 _SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -17,8 +18,6 @@ _SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 def members(source: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
     """The path and content of each wanted file. An archive stands in the path like a folder; nothing is unpacked."""
     source = source.resolve()
-    if not source.exists():
-        raise RadargestError("no such file or folder; check the path")
     if source.is_dir() and (files := [file for file in sorted(source.rglob("*.csv")) if wanted(file.as_posix())]):
         yield from ((file.as_posix(), file.read_bytes()) for file in files)
         return
@@ -28,7 +27,7 @@ def members(source: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str
                 try:
                     yield from (_zip if path.suffix.lower() == ".zip" else _tar)(path, wanted)
                 except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, RuntimeError):
-                    raise RadargestError("the archive is damaged or cut short; download it again") from None
+                    raise RadargestError(DAMAGED) from None
 
 
 def _zip(path: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:

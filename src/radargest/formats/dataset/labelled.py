@@ -1,4 +1,4 @@
-"""A folder of recordings with `labels.csv`."""
+"""A folder of recordings with `labels.csv`, or with the `.label` files of DEEPCRAFT Studio."""
 
 import os
 from collections.abc import Iterator
@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from radargest.errors import RadargestError
-from radargest.formats import infineon, npy, point_csv, timestamps
+from radargest.formats import dca1000_stream, deepcraft_session, infineon, point_csv, timestamps
 from radargest.formats.dataset.clip import Clip, Options, digest
-from radargest.formats.dataset.labels import LABELS, Row, read_rows
-from radargest.formats.reader import is_raw, locate, read
+from radargest.formats.dataset.labels import LABELS, Row, find_labels, read_rows
+from radargest.formats.kinds import Kind, kind_of
+from radargest.formats.reader import locate, read
 from radargest.formats.reporting import about, once_for, tell
-from radargest.formats.settings import resolve_radar
+from radargest.formats.settings import read_settings, settings_beside
 from radargest.formats.table import Table
 from radargest.radar import PRESETS, Radar
 from radargest.recording import Label, Recording
@@ -28,11 +29,7 @@ class _Entry:
 
 
 def clips(labels_path: Path, options: Options) -> list[Clip]:
-    if options.radar is not None:
-        resolve_radar(options.radar)  # a mistake here should not wait for the first load
-        if not isinstance(options.radar, Radar) and options.radar not in PRESETS:
-            options = replace(options, radar=Path(options.radar).absolute())
-    folder = labels_path.parent.resolve()
+    options, folder = _checked(options), labels_path.parent.resolve()
     entries: dict[Path, _Entry] = {}
     located: dict[str, tuple[Path, str]] = {}
     with about(labels_path):
@@ -53,11 +50,37 @@ def clips(labels_path: Path, options: Options) -> list[Clip]:
     # Windows and macOS find a listed file whatever its case, so compare files and not their names.
     listed = {_identity(file) for file in (labels_path, *entries)}
     for file in _candidates(folder):
-        if _identity(file) not in listed and _is_recording(file):
+        if _identity(file) not in listed and _is_recording(file, options):
             entries[file] = _Entry(file.relative_to(folder).as_posix())
     if not entries:
         raise RadargestError("has no recordings; put them beside labels.csv and list their gestures in it")
     return [_clip(file, entry, options) for file, entry in entries.items()]
+
+
+def sessions(source: Path, options: Options) -> list[Clip]:
+    """DEEPCRAFT Studio's sessions at or below `source`, if there are any. They name no people."""
+    source = source.resolve()
+    if source.is_dir():
+        tracks = (file for file in _candidates(source) if file.suffix.lower() == ".data")
+        folder, files = source, list(filter(deepcraft_session.is_radar, tracks))
+    else:
+        folder, files = (
+            source.parent,
+            [locate(source)[0]] if source.suffix.lower() in deepcraft_session.SUFFIXES else [],
+        )
+    options = _checked(options) if files else options
+    found = [_clip(file, _Entry(file.relative_to(folder).as_posix()), options) for file in files]
+    if found and not any(clip.labels for clip in found):
+        raise RadargestError(f"its sessions have no labels; label them in DEEPCRAFT Studio, or add a {LABELS}")
+    return found
+
+
+def _checked(options: Options) -> Options:
+    if options.radar is not None:
+        read_settings(options.radar)  # a mistake here should not wait for the first load
+        if not isinstance(options.radar, Radar) and options.radar not in PRESETS:
+            return replace(options, radar=Path(options.radar).absolute())
+    return options
 
 
 def _locate(folder: Path, row: Row) -> tuple[Path, str]:
@@ -66,7 +89,7 @@ def _locate(folder: Path, row: Row) -> tuple[Path, str]:
     if not path.is_relative_to(folder):
         raise RadargestError(f"line {row.line}: {row.file} is outside the dataset; move or link it into the folder")
     try:
-        return locate(path), path.relative_to(folder).as_posix()
+        return locate(path)[0], path.relative_to(folder).as_posix()
     except (RadargestError, OSError) as error:
         raise RadargestError(f"line {row.line}: {row.file}: {error}") from None
 
@@ -78,11 +101,11 @@ def _identity(file: Path) -> tuple[int, int | Path]:
 
 def _candidates(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", infineon.DOPPLER_SENSOR)) or path.name.endswith(timestamps.ENDING):
+        if path.name.startswith((".", infineon.DOPPLER_SENSOR)) or path.name.lower().endswith(timestamps.ENDING):
             continue
         if path.is_file():
             yield path
-        elif (path / LABELS).is_file():
+        elif path.is_dir() and find_labels(path):
             tell(path, "has its own %s, so only its files listed in this dataset are used", LABELS)
         elif (path / infineon.SAMPLES).is_file():
             yield path / infineon.SAMPLES
@@ -90,9 +113,19 @@ def _candidates(folder: Path) -> Iterator[Path]:
             yield from _candidates(path)
 
 
-def _is_recording(file: Path) -> bool:
-    if file.suffix.lower() not in point_csv.SUFFIXES:
-        return is_raw(file)
+def _is_recording(file: Path, options: Options) -> bool:
+    """Whether a file that no row names is background. Many things end in `.bin` or `.dat`, so those need settings."""
+    if (kind := kind_of(file)) is Kind.DEEPCRAFT:
+        return deepcraft_session.is_radar(file)
+    if kind in (Kind.BARE_BIN, Kind.DREAMHAT, Kind.TI_PACKETS):
+        with about(file):
+            if dca1000_stream.parts(file)[0] != file:
+                return False
+            if (options.radar is not None and kind is not Kind.BARE_BIN) or settings_beside(file, kind):
+                return True
+        tell(file, "left out, as it has no settings and no row in %s", LABELS)
+    if kind is not Kind.POINT_CSV:
+        return kind is Kind.NPY
     try:
         with about(file), file.open(encoding="utf-8-sig") as text:
             Table(text, point_csv.REQUIRED)
@@ -104,11 +137,14 @@ def _is_recording(file: Path) -> bool:
 
 
 def _clip(file: Path, entry: _Entry, options: Options) -> Clip:
-    labels = tuple(sorted(entry.labels, key=lambda label: (label.start_s, label)))
+    kind = kind_of(file)
+    found = entry.labels or (set(deepcraft_session.labels_of(file)) if kind is Kind.DEEPCRAFT else set())
+    labels = tuple(sorted(found, key=lambda label: (label.start_s, label)))
     # Samples can be gigabytes, so their size and date stand for them.
-    parts: list[object] = [options.rotate, options.mirror, _stamp(file)]
-    if is_raw(file):
-        settings = options.radar or npy.settings_beside(file)
+    parts: list[object] = [options.rotate, options.mirror, *map(_stamp, dca1000_stream.parts(file))]
+    if kind is not None and kind is not Kind.POINT_CSV:
+        with about(file):
+            settings = options.radar or settings_beside(file, kind)
         parts += [settings.read_bytes() if isinstance(settings, Path) else settings, _stamp(timestamps.beside(file))]
     return Clip(entry.name, entry.person, labels, partial(_load, file, labels, options), digest(*parts))
 

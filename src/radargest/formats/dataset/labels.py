@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from radargest.errors import RadargestError
+from radargest.formats.kinds import CSV_SUFFIXES, with_suffixes
+from radargest.formats.names import Spellings, our_gesture
 from radargest.formats.reporting import tell
 from radargest.formats.table import Table
 from radargest.recording import Label
@@ -28,11 +30,21 @@ class Row(NamedTuple):
     label: Label | None
 
 
+def find_labels(path: Path) -> Path | None:
+    """A folder's `labels.csv` in any letter case, or the table that `path` is."""
+    if not path.is_dir():
+        return path if path.suffix.lower() in CSV_SUFFIXES else None
+    if (path / LABELS).is_file():
+        return path / LABELS
+    return next((file for file in with_suffixes(path, ".csv") if file.name.lower() == LABELS), None)
+
+
 def read_rows(path: Path) -> Iterator[Row]:
     with path.open(encoding="utf-8-sig") as text:
-        table = Table(text, COLUMNS)
+        table, people, gestures = Table(text, COLUMNS), Spellings(), Spellings()
         for line, cells in table.rows(COLUMNS):
             file, person, gesture = (cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells[:3])
+            person, gesture = people(person), gestures(our_gesture(gesture))
             if not file:
                 raise RadargestError(f"line {line} names no file; fill it in on every row")
             label = Label(gesture, table.number(cells[3], line), table.number(cells[4], line)) if gesture else None

@@ -51,7 +51,7 @@ def clips(source: Path, options: Options) -> list[Clip]:
     if not found:
         raise RadargestError(
             "not a dataset; give a folder of recordings with labels.csv (file,person,gesture,start_s,end_s), "
-            f"or the download of {' or '.join(_IMPORTERS)}"
+            f"sessions of DEEPCRAFT Studio, or the download of Infineon's gesture dataset, {' or '.join(_IMPORTERS)}"
         )
     if left_out:
         tell(source, "files left out, as their gestures cannot be marked: %d, such as %s", len(left_out), left_out[0])

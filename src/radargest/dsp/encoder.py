@@ -60,6 +60,7 @@ class PointEncoder:
             _plan_axis(samples, ranges),
             cells,
             np.array(pairs, np.int64).reshape(-1, 3),
+            _corrections(radar, pairs, dopplers, cells.shape[1] // ranges),
             _phases_to_sines(radar),
             min_snr,
             np.zeros((2 * rx + 5, dopplers * ranges), np.float32),
@@ -121,13 +122,38 @@ def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bi
     return np.array([range_m, velocity_m_s, sign, weight], np.float32).reshape(4, -1)
 
 
+def _corrections(
+    radar: Radar, pairs: list[tuple[int, int, int]], dopplers: int, columns: int
+) -> NDArray[np.complex128] | None:
+    """`[Doppler column, pair]`: undoes the antennas' signs, and the phase a target gathers between their chirps.
+
+    With None the kernel is compiled without this step.
+    """
+    if not radar.antenna_delays_s and not radar.antenna_signs:
+        return None
+    turns_per_chirp = np.fft.fftfreq(dopplers)[1 : columns + 1, None]
+    delays_s = np.array(radar.antenna_delays_s or [0] * len(radar.antennas_m))
+    factors = np.exp(-2j * np.pi * turns_per_chirp * delays_s / radar.chirp_period_s) * (radar.antenna_signs or 1)
+    _, a, b = np.array(pairs, np.int64).reshape(-1, 3).T
+    return np.ascontiguousarray(factors[:, a] * factors[:, b].conj())
+
+
 def _phases_to_sines(radar: Radar) -> Floats:
-    """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase."""
+    """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase.
+
+    A third row holds the differences at boresight.
+    """
     offsets_m = np.zeros((2, 2))
     for row, baseline in zip(offsets_m, radar.baselines, strict=False):
         row[:] = baseline.offset_m
-    sines = np.linalg.pinv(-2 * np.pi / radar.wavelength_m * offsets_m)
-    return np.array(np.diag(radar.sees) @ np.array(radar.mounting.matrix) @ sines, np.float32)
+    to_phases = -2 * np.pi / radar.wavelength_m * offsets_m
+    to_sines = np.diag(radar.sees) @ np.array(radar.mounting.matrix) @ np.linalg.pinv(to_phases)
+    return np.array([*to_sines, np.angle(np.exp(1j * to_phases @ radar.mounting.boresight))], np.float32)
+
+
+@kernel
+def _wrap(phase: float) -> float:
+    return phase - math.copysign(math.tau, phase) if abs(phase) > math.pi else phase
 
 
 @kernel
@@ -138,6 +164,7 @@ def _encode(
     fast: Floats,
     cells: Floats,
     pairs: Ints,
+    corrections: NDArray[np.complex128] | None,
     to_sines: Floats,
     min_snr: float,
     work: Floats,
@@ -175,12 +202,14 @@ def _encode(
             for n in range(len(pairs)):
                 a, b = 2 * pairs[n, 1], 2 * pairs[n, 2]
                 product = complex(work[a, cell], work[a + 1, cell]) * complex(work[b, cell], -work[b + 1, cell])
+                if corrections is not None:
+                    product *= corrections[cell % len(corrections), n]
                 if pairs[n, 0] == 0:
                     first += product
                 else:
                     second += product
-            phase_1 = cells[2, cell] * math.atan2(first.imag, first.real)  # equations 6 and 7
-            phase_2 = cells[2, cell] * math.atan2(second.imag, second.real)
+            phase_1 = _wrap(cells[2, cell] * math.atan2(first.imag, first.real) - to_sines[2, 0])  # equations 6 and 7
+            phase_2 = _wrap(cells[2, cell] * math.atan2(second.imag, second.real) - to_sines[2, 1])
             points[f, k, RANGE_M] = cells[0, cell]
             points[f, k, VELOCITY_M_S] = cells[1, cell]
             points[f, k, SIN_AZIMUTH] = min(1, max(-1, to_sines[0, 0] * phase_1 + to_sines[0, 1] * phase_2))

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import TextIO
 
@@ -103,28 +104,28 @@ class Table:
 
     def _clean_block(self, lines: list[str], names: Sequence[str]) -> Floats | None:
         """Ten times faster than cell by cell, but None unless every row is empty, or has all its cells plain."""
-        separator, empty = self._separator, self._separator + " \n"
-        lines = [line for line in lines if line.lstrip(empty)]
-        text = "".join(lines)
-        if not text.strip() or text.count(separator) != len(lines) * (len(self.columns) - 1):
+        text, separator, rows = "".join(lines), self._separator, len(lines) - lines.count("\n")
+        if not text.strip() or text.count(separator) != rows * (len(self.columns) - 1):
             return None
         if separator != "," and "," in text:
             if "." in text:
                 return None
             lines = (text := text.replace(",", ".")).split("\n")
-        has_nan = "a" in text or "A" in text
-        if not has_nan and separator != " " and (separator * 2 in text or separator + "\n" in text):
-            blank = separator + "nan"
-            filled = text.replace(separator * 2, blank + separator).replace(separator * 2, blank + separator)
-            lines = filled.replace(separator + "\n", blank + "\n").split("\n")
         indices = self._indices(names)
         present = [index for index in indices if index is not None]
+        load = partial(np.loadtxt, delimiter=separator, usecols=present, comments=None, quotechar='"', ndmin=2)
         try:
-            values = np.loadtxt(lines, delimiter=separator, usecols=present, comments=None, quotechar='"', ndmin=2)
-        except ValueError:
-            return None
-        if has_nan:
+            values = load(lines)
             values[np.isnan(values)] = np.inf
+        except ValueError:
+            if separator == " " or "a" in text or "A" in text:  # a written nan is no blank
+                return None
+            blank = separator + "nan"
+            text = text.replace(separator * 2, blank + separator).replace(separator * 2, blank + separator)
+            try:
+                values = load(text.replace(separator + "\n", blank + "\n").split("\n"))
+            except ValueError:
+                return None
         block = np.full((len(values), len(names)), np.nan)
         block[:, [index is not None for index in indices]] = values
         return block

@@ -41,7 +41,7 @@ _NPY = re.compile(
 )
 _RULE = 1
 """Raise it when `stroke` changes, so that kept labels are found anew."""
-_SLOW_BYTES = 2**28
+_SLOW_BYTES = 2**26
 _FILES_PER_JOB = 200
 
 Found = list[list[list[Label]]]

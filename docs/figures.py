@@ -15,6 +15,8 @@ from radargest.simulation.gestures import ARM_GESTURES, GESTURES
 from radargest.simulation.people import random_person
 
 IMAGES = Path(__file__).with_name("images")
+SEED = 16
+"""A simulated person and board with echoes as strong as the real ones."""
 FINGERS = {"pinch": "finger and thumb\nclose and open", "wave": "fingers\nripple"}
 
 
@@ -48,7 +50,7 @@ def draw_gestures(gestures, sensor_m, note, name):
         draw_path(behind, [leg[:, :2] + [0.15, -0.1] for leg in legs], True)
         if gesture.both_hands:
             draw_path(behind, [(leg[:, :2] + [0.15, -0.1]) * [-1, 1] for leg in legs], False)
-        draw_path(side, [np.c_[np.maximum(0.65 - leg[:, 2], 0.14), leg[:, 1] - 0.1] for leg in legs], False)
+        draw_path(side, [np.c_[0.72 - leg[:, 2], leg[:, 1] - 0.1] for leg in legs], False)
         side.add_patch(Rectangle((sensor_m, -0.16), 0.03, 0.12, color="tab:blue"))
         side.text(sensor_m + 0.03, -0.22, note, ha="right", va="top", fontsize=7, color="tab:blue")
         behind.set_title(title, fontweight="bold")
@@ -62,8 +64,9 @@ def draw_gestures(gestures, sensor_m, note, name):
 
 
 def compare_pushes(path):
-    person = random_person(np.random.default_rng(0), stance="standing", distance_m=0.13, careful=True)
-    simulated = radargest.simulate(["push"], person=replace(person, holding=0.85, pace=0.8), everyday=0).recording
+    person = random_person(np.random.default_rng(SEED), stance="standing", distance_m=0.13, careful=True)
+    person = replace(person, holding=0.85, pace=0.8)
+    simulated = radargest.simulate(["push"], person=person, everyday=0, seed=SEED).recording
     pushes = {"Real push (Infineon's dataset)": radargest.read(path), "Simulated push": simulated}
     titled = {title: (recording, radargest.detect(recording)) for title, recording in pushes.items()}
     display.timeline(titled, radargest.load_model().view).savefig(IMAGES / "push.png", dpi=80)
@@ -71,7 +74,7 @@ def compare_pushes(path):
 
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
-    draw_gestures(GESTURES, 0.9, "sensor", "hand-gestures.png")
+    draw_gestures(GESTURES, 0.95, "sensor", "hand-gestures.png")
     draw_gestures(ARM_GESTURES, 1.15, "sensor, 1.2 to\n3 m from you", "arm-gestures.png")
     if sys.argv[1:]:
         compare_pushes(sys.argv[1])

@@ -137,3 +137,9 @@ def test_point_sensors():
 def test_an_unknown_gesture_is_named():
     with pytest.raises(radargest.RadargestError, match=r"'wave'.*swipe_left"):
         radargest.simulate(["wave"])
+
+
+def test_transmitters_that_take_turns_and_reversed_antennas_give_the_same_direction():
+    turns = replace(INFINEON, antenna_delays_s=(0, 150e-6, 0), antenna_signs=(-1, 1, 1))
+    plain, other = (best_points(radar, ball([0.1, -0.5, 0.1], [0, 2, 0]), [0.0]) for radar in (INFINEON, turns))
+    np.testing.assert_allclose(other[:, :4], plain[:, :4], atol=0.04)

@@ -23,7 +23,6 @@ from radargest.formats.settings import write_radar
 from radargest.radar import PointRadar, Radar
 from radargest.recording import Frame
 
-POINTS = "points.csv"
 POINTS_FORMAT_VERSION = 1
 _SYNC_EVERY_S = 1.0
 
@@ -37,7 +36,7 @@ class SessionWriter:
         self._files: list[io.FileIO] = []
         self._synced_s = time.monotonic()
         path, raw = Path(out), isinstance(radar, Radar)
-        usual = Path(infineon.SAMPLES if raw else POINTS)
+        usual = Path(infineon.SAMPLES if raw else point_csv.IN_SESSION)
         with about(out):
             if path.suffix.lower() not in (".npy", ".csv"):
                 if path.exists() and (not path.is_dir() or any(path.iterdir())):

@@ -7,12 +7,12 @@ from typer import Argument, Option
 
 from radargest.errors import RadargestError
 
-Dataset = Annotated[Path, Argument(help="A folder with labels.csv, or the ti-hand or mHomeGes download.")]
+Dataset = Annotated[Path, Argument(help="A folder with labels.csv, DEEPCRAFT sessions, or Infineon's, ti-hand or mHomeGes.")]
 Model = Annotated[str, Option(metavar="NAME|FILE", help="hand, arm, or a model file.")]
 Gestures = Annotated[str | None, Option(metavar="a,b|all", help="What to report. Default: the model's choice.")]
 Radar = Annotated[
     str | None,
-    Option(metavar="PRESET|FILE", help="infineon-gesture, dreamhat, sun2020, stadelmayer2021, or a settings file."),
+    Option(metavar="PRESET|FILE", help="infineon-gesture, dreamhat, sun2020, stadelmayer2021, a JSON or a .cfg."),
 ]
 Rotate = Annotated[int | None, Option(metavar="DEGREES", help="How the board is turned: clockwise, as you face it.")]
 Mirror = Annotated[bool | None, Option("--mirror/--no-mirror", help="Swap left and right.")]

@@ -13,6 +13,8 @@ from radargest.points import Floats, Ints
 from radargest.radar import PointRadar
 from radargest.recording import PointRecording
 
+IN_SESSION = "points.csv"
+"""Its name in a folder that `record` wrote."""
 COLUMNS = ("time_s", "x_m", "y_m", "z_m", "velocity_m_s", "snr_db")
 REQUIRED = ("time_s", "x_m", "y_m", "velocity_m_s")
 

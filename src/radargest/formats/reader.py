@@ -52,7 +52,9 @@ def locate(path: Path) -> tuple[Path, Kind]:
     """The file that holds a recording's frames, or the first of them, and its format."""
     if not path.exists():
         raise RadargestError("no such file or folder; check the path")
-    if path.is_dir() or path.suffix.lower() == ".imsession":
+    if (path / point_csv.IN_SESSION).is_file():
+        path /= point_csv.IN_SESSION
+    elif path.is_dir() or path.suffix.lower() == ".imsession":
         found = (infineon.find_samples(path) if path.is_dir() else None) or deepcraft_session.find_data(path)
         if found is None:
             raise RadargestError(

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
 
-from radargest.learning.network import Network, State
+from radargest.learning.network import Logits, State
 from radargest.learning.progress import Progress
 from radargest.learning.splicing import UNCHANGED, Splicer
 from radargest.learning.takes import to_npz
@@ -40,21 +39,18 @@ class Schedule:
 
 
 def fit(
-    network: Network,
+    network: nn.Module,
     splicer: Splicer,
     schedule: Schedule,
     *,
     seed: int,
     progress: Progress,
-    teacher: Network | None = None,
     checkpoint: Path | None = None,
 ) -> list[float]:
     """Train in place, and give each block's mean loss. With a `checkpoint`, carry on from where that run stopped."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     halved = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # twice as fast there, slower elsewhere
     network.to(device)
-    if teacher is not None:
-        teacher.to(device)
     optimisers = _optimisers(network, schedule)
     losses = _restore(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else []
     blocks = math.ceil(schedule.updates / _CHUNKS)
@@ -64,17 +60,13 @@ def fit(
         made = _blocks(splicer, schedule, seed, range(len(losses), blocks), torch.bfloat16 if halved else torch.float32)
         for chunks in progress(made, blocks - len(losses), "Training"):
             state: State | None = None
-            teacher_state: State | None = None
             total = 0.0
             for chunk, tensors in enumerate(chunks):
                 of_points, of_frames, *targets = (tensor.to(device) for tensor in tensors)
                 with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-                    ended, under_way, state = network(of_points, of_frames, state)
-                    taught = None
-                    if teacher is not None:
-                        with torch.no_grad():
-                            taught, _, teacher_state = teacher(of_points, of_frames, teacher_state)
-                loss = _loss(ended.float(), under_way.float(), taught, *targets)
+                    logits, state = network(of_points, of_frames, state)
+                assert state is not None
+                loss = _loss(logits, *targets)
                 loss.backward()  # type: ignore[no-untyped-call]
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 done = (len(losses) * _CHUNKS + chunk + 0.5) / (blocks * _CHUNKS)
@@ -92,10 +84,11 @@ def fit(
     return losses
 
 
-def _optimisers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimisers(network: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     """Muon for the inner matrices, where it needs far fewer updates than Adam."""
-    inner = [p for name, p in network.named_parameters() if p.ndim == 2 and not name.startswith(("ended", "under_way"))]
-    rest = [p for p in network.parameters() if not any(p is other for other in inner)]
+    free = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    inner = [p for name, p in free.items() if p.ndim == 2 and not name.startswith(("ended", "under_way"))]
+    rest = [p for p in free.values() if not any(p is other for other in inner)]
     return [
         torch.optim.Muon(inner, weight_decay=schedule.decay, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, weight_decay=0, betas=(0.9, 0.98), fused=True),
@@ -134,31 +127,27 @@ def _blocks(
                 yield seen[0]
 
 
-def _loss(
-    ended: Tensor, under_way: Tensor, taught: Tensor | None, target: Tensor, tolerated: Tensor, doing: Tensor
-) -> Tensor:
-    labelled = target != UNCHANGED
-    logs = ended.log_softmax(-1)
+def _loss(logits: Logits, target: Tensor, tolerated: Tensor, doing: Tensor) -> Tensor:
+    logs = logits.ended.float().log_softmax(-1)
     first, second = (logs.gather(-1, index.clamp(min=0)[..., None])[..., 0] for index in (target, tolerated))
     loss = -torch.where(target == tolerated, first, torch.logaddexp(first, second))
-    loss = loss + 0.2 * functional.cross_entropy(under_way.flatten(0, 1), doing.flatten(), reduction="none").view_as(
-        loss
-    )
-    if taught is not None:
-        known = taught.float().log_softmax(-1)
-        loss = torch.where(labelled, loss, 3 * (known.exp() * (known - logs[..., : known.shape[-1]])).sum(-1))
+    loss = loss - 0.2 * logits.under_way.float().log_softmax(-1).gather(-1, doing[..., None])[..., 0]
+    if logits.before is not None:
+        known = logits.before.float().log_softmax(-1)
+        drift = (known.exp() * (known - logs[..., : known.shape[-1]])).sum(-1)
+        loss = torch.where(target == UNCHANGED, 3 * drift, loss)
     return loss.mean()
 
 
-def _save(path: Path, network: Network, optimisers: list[torch.optim.Optimizer], losses: list[float]) -> None:
-    arrays = {**network.weights(), "losses": np.array(losses)}
+def _save(path: Path, network: nn.Module, optimisers: list[torch.optim.Optimizer], losses: list[float]) -> None:
+    arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()} | {"losses": np.array(losses)}
     for number, optimiser in enumerate(optimisers):
         for index, entries in optimiser.state_dict()["state"].items():
             arrays |= {f"{number}/{index}/{name}": value.cpu().numpy() for name, value in entries.items()}
     write_whole(path, to_npz(arrays))
 
 
-def _restore(path: Path, network: Network, optimisers: list[torch.optim.Optimizer]) -> list[float]:
+def _restore(path: Path, network: nn.Module, optimisers: list[torch.optim.Optimizer]) -> list[float]:
     arrays = dict(np.load(path))
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
     saved = [optimiser.state_dict() for optimiser in optimisers]

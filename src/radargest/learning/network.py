@@ -18,19 +18,30 @@ class Widths(NamedTuple):
     point: int
     frame: int
     memory: int
+    hidden: int
+
+
+class Logits(NamedTuple):
+    """Each `[step, stream, class]`."""
+
+    ended: Tensor
+    """That this gesture has just ended."""
+    under_way: Tensor
+    """That it is being made. A training aid only."""
+    before: Tensor | None = None
+    """While teaching, `ended` as it was."""
 
 
 class Network(nn.Module):
-    """Gives logits for "this gesture has just ended" and, as a training aid only, for "it is under way"."""
-
     def __init__(self, widths: Widths, classes: int):
         super().__init__()
+        self.widths = widths
         self.point_1 = nn.Linear(POINT_FEATURES, widths.point)
         self.point_2 = nn.Linear(widths.point, widths.point)
         self.frame = nn.Linear(2 * widths.point + FRAME_FEATURES, widths.frame)
         self.lstm = nn.LSTM(widths.frame, widths.memory)
-        self.hidden = nn.Linear(widths.memory, widths.point)
-        self.ended = nn.Linear(widths.point, classes)
+        self.hidden = nn.Linear(widths.memory, widths.hidden)
+        self.ended = nn.Linear(widths.hidden, classes)
         self.under_way = nn.Linear(widths.memory, classes)
         with torch.no_grad():
             for layer in self.point_1, self.point_2, self.frame, self.hidden:
@@ -38,14 +49,17 @@ class Network(nn.Module):
             self.get_parameter("lstm.bias_hh_l0")[widths.memory : 2 * widths.memory] += 1  # start by remembering
             self.ended.bias[0] += 3
 
-    def forward(self, of_points: Tensor, of_frames: Tensor, state: State | None = None) -> tuple[Tensor, Tensor, State]:
-        """From `[slot, step, stream, feature]` and `[step, stream, feature]` to logits `[step, stream, class]`."""
+    def forward(self, of_points: Tensor, of_frames: Tensor, state: State | None = None) -> tuple[Logits, State]:
+        """From `[slot, step, stream, feature]` and `[step, stream, feature]`."""
+        memory, next_state = self.lstm(self.embed(of_points, of_frames), state)
+        return Logits(self.ended(self.hidden(memory).relu()), self.under_way(memory)), next_state
+
+    def embed(self, of_points: Tensor, of_frames: Tensor) -> Tensor:
+        """Each frame on its own, as `[step, stream, width]`."""
         rows = of_points.flatten(0, 2)  # autograd copies a whole tensor when a view of it is changed in place
         each = self.point_2(self.point_1(rows).relu_()).relu_().unflatten(0, of_points.shape[:3])
         pooled = torch.cat([_Strongest.apply(each), each.sum(0) / len(each), of_frames], dim=-1)  # type: ignore[no-untyped-call]
-        memory, state = self.lstm(self.frame(pooled).relu(), state)
-        assert state is not None
-        return self.ended(self.hidden(memory).relu()), self.under_way(memory), state
+        return torch.relu(self.frame(pooled))
 
     def weights(self) -> dict[str, NDArray[Any]]:
         return {name: value.detach().cpu().numpy() for name, value in self.state_dict().items()}
@@ -53,7 +67,8 @@ class Network(nn.Module):
     @classmethod
     def from_weights(cls, weights: Mapping[str, NDArray[Any]], rows: list[int | None] | None = None) -> "Network":
         """Rebuild a network. `rows` gives each new class the old class that it starts from, or None."""
-        widths = Widths(len(weights["point_1.bias"]), len(weights["frame.bias"]), weights["hidden.weight"].shape[1])
+        hidden, memory = weights["hidden.weight"].shape
+        widths = Widths(len(weights["point_1.bias"]), len(weights["frame.bias"]), memory, hidden)
         rows = list(range(len(weights["ended.bias"]))) if rows is None else rows
         network = cls(widths, len(rows))
         with torch.no_grad():

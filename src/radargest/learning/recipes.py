@@ -12,8 +12,8 @@ from radargest.recognition.model import View
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     view: View
-    widths: tuple[int, int, int]
-    """Of the network: per point, per frame, and of its memory."""
+    widths: tuple[int, int, int, int]
+    """Of the network: per point, per frame, of its memory, and of the layer after that."""
     updates: int
     """To train from random weights."""
     threshold: float
@@ -28,7 +28,7 @@ class Recipe:
 RECIPES = {
     "hand": Recipe(
         view=View(slots=16, max_range_m=1.3, near_bias_db=20.0, memory_s=0.6),
-        widths=(32, 40, 80),  # a memory that is a multiple of 16 trains a quarter faster
+        widths=(32, 40, 80, 32),  # a memory that is a multiple of 16 trains a quarter faster
         updates=80_000,
         threshold=0.6,
         variation=Variation(
@@ -39,7 +39,7 @@ RECIPES = {
     ),
     "arm": Recipe(
         view=View(slots=32, max_range_m=4.5, near_bias_db=0.0, memory_s=1.5),
-        widths=(48, 64, 112),
+        widths=(48, 64, 112, 48),
         updates=20_000,
         threshold=0.6,
         variation=Variation(

@@ -1,8 +1,12 @@
 """Adding gestures to a model from a few examples.
 
-The whole network is tuned on varied copies of the examples, while on simulated life it must keep answering as it did.
+A branch beside the frozen network learns varied copies of the examples, while on simulated life it must add nothing.
+Teaching a taught model grows a fresh branch from all examples so far, so it neither swells nor wears away.
 """
 
+import itertools
+import math
+from os import environ as E
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,20 +17,23 @@ import torch
 from radargest.errors import RadargestError, notice
 from radargest.formats.dataset import Clip
 from radargest.learning.augment import Variation, vary
+from radargest.learning.branch import Branched
 from radargest.learning.fitting import Schedule, fit
 from radargest.learning.mistakes import events_in
 from radargest.learning.network import Network
 from radargest.learning.recipes import Recipe, recipe_of
 from radargest.learning.scoring import GRACE_S
 from radargest.learning.splicing import Source, Splicer
-from radargest.learning.takes import Take, unpack
-from radargest.learning.training import Run, encode_clips, new_gesture, package, rows_from
+from radargest.learning.takes import Take, pack, unpack
+from radargest.learning.training import Run, encode_clips, new_gesture, package
 from radargest.recognition.model import Model
 
 UPDATES = 1600
 KEPT_EXAMPLES = 20
-"""Of each gesture, stored in the model so that later teaching does not wear it away."""
+"""Of each gesture, stored in the model for later teaching."""
 _COPIES = 20
+_LIVES = 160
+_TRUNK = "trunk/"
 
 
 @dataclass(frozen=True)
@@ -67,28 +74,32 @@ def teach(clips: Sequence[Clip], base: Model, run: Run) -> tuple[Model, list[Out
     names = [gesture.name for gesture in gestures]
 
     torch.manual_seed(run.seed)
+    trunk = {name.removeprefix(_TRUNK): value for name, value in arrays.items() if name.startswith(_TRUNK)} or arrays
+    network = Branched(Network.from_weights(trunk), len(names) + 1)
+    kept = pack(earlier + [example for group in examples.values() for example in group[:KEPT_EXAMPLES]])
+    kept |= {_TRUNK + name: value for name, value in trunk.items()}
     updates = run.updates or UPDATES
-    teacher, network = Network.from_weights(arrays), Network.from_weights(arrays, rows_from(base, names))
-    life = run.simulated(recipe.life, max(10, updates // 5), base.view)
+    life = run.simulated(recipe.life, min(max(10, updates // 5), _LIVES), base.view)
     background = [take.busy() for take in takes if not take.labels]
 
-    def tune(shown: list[Take], share: float, rate: float, seed: int) -> Model:
+    def tune(shown: list[Take], first: float, last: float) -> Model:
         splicer = Splicer(_sources(earlier + shown, background, life, recipe), names, base.view)
-        schedule = Schedule(updates=max(1, round(share * updates)), rate=rate, streams=24, steps=96, decay=0)
-        fit(network, splicer, schedule, seed=seed, progress=run.progress, teacher=teacher)
-        kept = earlier + [example for group in examples.values() for example in group[:KEPT_EXAMPLES]]
-        return package(
-            network, base.family, base.view, gestures, f"{base.trained_on}; {len(every)} examples taught", kept
-        )
+        count = math.ceil(updates * (last - first))
+        schedule = Schedule(updates=count, rate=float(E.get("LR",0.008)), streams=int(E.get("ST",32)), steps=64, stretch=(first, last))
+        fit(network, splicer, schedule, seed=run.seed, progress=run.progress)
+        origin = f"{base.trained_on}; {len(every)} examples taught"
+        return package(network.merged(), base.family, base.view, gestures, origin, kept)
 
     held_back = {name: group[-max(1, len(group) // 5) :] if len(group) > 2 else [] for name, group in examples.items()}
-    shown = [example for name, group in examples.items() for example in group if example not in held_back[name]]
-    draft = tune(shown, 0.45, 0.001, run.seed)
-    outlooks = [_outlook(name, group, held_back[name], base, draft, recipe, rng) for name, group in examples.items()]
+    draft = tune([one for name, group in examples.items() for one in group if one not in held_back[name]], 0, 0.55)
+    outlooks = [
+        _outlook(name, len(group), _copies(held_back[name], recipe, rng), draft, _twin(name, group, base, life))
+        for name, group in examples.items()
+    ]
     for outlook in outlooks:
         if outlook.too_close_to:
             notice("%s is too close to %s, and the two will be confused", outlook.gesture, outlook.too_close_to)
-    return tune(every, 0.55, 0.001, run.seed + 1), outlooks
+    return tune(every, 0.55, 1), outlooks
 
 
 def _sources(examples: list[Take], background: list[Take], life: list[Take], recipe: Recipe) -> list[Source]:
@@ -96,35 +107,38 @@ def _sources(examples: list[Take], background: list[Take], life: list[Take], rec
     alike = [take for take in life if take.sensor in sensors]
     plain = Variation(size=0.1, distance=0.1)
     return [
-        Source(examples, 1, recipe.variation, close_cut=0.6, span_s=(3, 8), pause=0.7),
+        Source(examples, 2, recipe.variation, close_cut=0.6, span_s=(3, 8), pause=0.7),
         Source(background, 0.15, recipe.variation, span_s=(1, 6)),
-        Source(life, 0.5, plain, close_cut=0.3, cut=0.4, rehearsal=True),
+        Source(life, 0.35, plain, close_cut=0.3, cut=0.4, span_s=(2, 5), rehearsal=True),
         # Were the examples all that came from this sensor, its look alone would tell them from everything else.
-        Source(alike, 0.7, plain, close_cut=0.7, cut=0.4, pause=0.85, rehearsal=True),
-        Source(examples, 0.3, recipe.variation, close_cut=1, pause=1, rehearsal=True, fragments=True),
+        Source(alike, 0.7, plain, close_cut=0.7, cut=0.4, span_s=(2, 5), pause=0.85, rehearsal=True),
+        Source(examples, float(E.get("FR",1)), recipe.variation, close_cut=1, pause=1, rehearsal=True, fragments=True),
     ]
 
 
-def _outlook(
-    name: str,
-    examples: list[Take],
-    held_back: list[Take],
-    base: Model,
-    draft: Model,
-    recipe: Recipe,
-    rng: np.random.Generator,
-) -> Outlook:
+def _copies(examples: list[Take], recipe: Recipe, rng: np.random.Generator) -> list[Take]:
     copies = []
-    for index in range(_COPIES if held_back else 0):
-        example = held_back[index % len(held_back)]
+    for example in itertools.islice(itertools.cycle(examples), _COPIES):
         points = example.points.astype(np.float32)
         vary(points, recipe.variation, 1, example.raw, example.sees, rng)
         copies.append(replace(example, points=points))
-    answers = [_answers(draft, copy) for copy in copies]
-    # A gesture is too close if the base already takes it for another, or if the draft cannot tell it from one.
-    rivals = [_usual(group, name) for group in ([_answers(base, example) for example in examples], answers)]
+    return copies
+
+
+def _outlook(name: str, examples: int, unseen: list[Take], draft: Model, twin: str | None) -> Outlook:
+    answers = [_answers(draft, copy) for copy in unseen]
     recognised = sum(answer == [name] for answer in answers) / len(answers) if answers else None
-    return Outlook(name, len(examples), recognised, rivals[0] or rivals[1])
+    return Outlook(name, examples, recognised, twin or _usual(answers, name))
+
+
+def _twin(name: str, examples: list[Take], base: Model, life: list[Take]) -> str | None:
+    """The gesture that the base takes these for, unless they are so much longer that they only contain it."""
+    rival = _usual([_answers(base, example) for example in examples], name)
+    own_s, rival_s = (
+        [label.end_s - label.start_s for take in takes for label in take.labels if label.gesture == gesture]
+        for takes, gesture in ((examples, name), (life, rival))
+    )
+    return None if rival_s and np.median(own_s) > 2.5 * np.median(rival_s) else rival
 
 
 def _answers(model: Model, example: Take) -> list[str]:

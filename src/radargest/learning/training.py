@@ -2,12 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 
 from radargest.errors import RadargestError, notice
 from radargest.formats.dataset import Clip
@@ -22,7 +24,7 @@ from radargest.learning.progress import Progress, quietly
 from radargest.learning.recipes import RECIPES, recipe_of
 from radargest.learning.scoring import NONE
 from radargest.learning.splicing import Source, Splicer
-from radargest.learning.takes import Take, cached, encode, pack, to_npz
+from radargest.learning.takes import Take, cached, encode, to_npz
 from radargest.recognition.frontend import require_resolving
 from radargest.recognition.model import GestureInfo, Model, View
 from radargest.simulation.gestures import DEFAULT_GESTURES, GESTURES
@@ -161,7 +163,7 @@ def package(
     view: View,
     gestures: Sequence[GestureInfo],
     trained_on: str,
-    examples: Sequence[Take] = (),
+    kept: Mapping[str, NDArray[Any]] | None = None,
 ) -> Model:
     return Model(
         family=family,
@@ -170,5 +172,5 @@ def package(
         parameters=sum(weight.numel() for weight in network.parameters()),
         trained_on=trained_on,
         network=to_onnx(network, view.slots).SerializeToString(),
-        arrays=to_npz(network.weights() | (pack(examples) if examples else {})),
+        arrays=to_npz(network.weights() | dict(kept or {})),
     )

@@ -46,7 +46,7 @@ class Echo:
         antennas_m = np.array(radar.antennas_m) @ np.array(radar.mounting.matrix).T
         antennas_m = antennas_m * rng.uniform(0.85, 1.25, 2) + rng.normal(0, 0.025 * radar.wavelength_m, (rx, 2))
         self._steering = (-2 * np.pi / radar.wavelength_m * antennas_m).astype(np.float32)
-        self._antenna_gain = rng.uniform(0.82, 1.18, rx).astype(np.float32)
+        self._antenna_gain = (rng.uniform(0.82, 1.18, rx) * (radar.antenna_signs or 1)).astype(np.float32)
         self._antenna_phase = rng.normal(0, 0.2, rx).astype(np.float32)
         self._antenna_phase[1:2] += rng.uniform(-1.4, 0.3) if rx == 3 else 0
         self._glint = rng.uniform(0.05, 0.35)
@@ -141,6 +141,8 @@ class Echo:
         growth = (after_m - 2 * now_m + before_m) * (per_m * chirp**2)
         first = per_m * now_m - half * speed + half**2 / 2 * growth
         antennas = first + np.moveaxis(sines @ self._steering.T + self._antenna_phase, -1, 0)
+        if radar.antenna_delays_s:
+            antennas += np.multiply.outer(radar.antenna_delays_s, speed) / radar.chirp_period_s
         beat = (now_m + self._range_bias_m) * (2 * np.pi / (radar.range_bin_m * radar.samples))
         steps = [speed + (0.5 - half) * growth, growth, -beat * (radar.samples / 2), beat]
         phases = np.concatenate([antennas, steps], dtype=np.float32)

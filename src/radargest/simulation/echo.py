@@ -33,7 +33,7 @@ class Echo:
         rx, chirps, samples = radar.shape
         self._width = width = samples * (1 + radar.complex_samples)
 
-        self._gain = log_uniform(rng, 0.5, 2)
+        self._gain = log_uniform(rng, 0.5, 5)
         self._noise_rms = 2 * log_uniform(rng, 0.7, 1.5)
         self._beam = np.array([log_uniform(rng, 0.4, 2), log_uniform(rng, 0.5, 3)], np.float32)
         self._high_pass_m = log_uniform(rng, 0.04, 0.2)

@@ -4,6 +4,7 @@ The hand's way to the board and back can outweigh the swipe itself. The bundled 
 it is shown each swipe under every mounting, and the one under which it sees what was asked for is the answer.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -53,6 +54,15 @@ def calibrate(prompter: Prompter) -> Mounting:
         boresight = np.where(candidates[0].matrix[0], ask("swipe_up", 1), boresight)
     x, z = (np.round(boresight * sees, 3) + 0.0).tolist()
     return replace(candidates[0], boresight=(x, z))
+
+
+def describe(mounting: Mounting) -> str:
+    x, z = mounting.boresight
+    across, up = (round(math.degrees(math.asin(from_x * x + from_z * z))) for from_x, from_z in mounting.matrix)
+    return (
+        f"turned by {mounting.rotate_deg} degrees, {'' if mounting.mirror else 'not '}mirrored, "
+        f"offset by {across:+} degrees in azimuth and {up:+} in elevation"
+    )
 
 
 def _mounted(recording: Recording, mounting: Mounting) -> Recording:

@@ -28,10 +28,16 @@ class Trail(NamedTuple):
     velocity_m_s: Floats
     directions: Floats
     """`[step, 2]`: azimuth and elevation as phasors, exp(j pi sine), which may wrap and still be averaged."""
+    range_m: Floats
 
 
 def follow(recording: Recording, view: View) -> Trail:
     times_s, _, points = all_steps(recording, view)
+    return follow_points(times_s, points, view)
+
+
+def follow_points(times_s: Floats, points: Floats, view: View) -> Trail:
+    """From `[step]` and `[step, slot, 5]`."""
     points = np.nan_to_num(points.astype(float))
     range_m, velocity_m_s = points[..., RANGE_M], points[..., VELOCITY_M_S]
     gain = (0.2 + np.minimum(np.abs(velocity_m_s), 1.2)) / np.maximum(range_m, NEAR_M) ** (view.near_bias_db / 20)
@@ -40,7 +46,9 @@ def follow(recording: Recording, view: View) -> Trail:
     weights = 10 ** ((level_db - activity_db[:, None]) / 10)
     weights /= weights.sum(axis=1, keepdims=True)
     directions = np.einsum("ts,tsa->ta", weights, np.exp(1j * np.pi * points[..., SIN_AZIMUTH:SNR_DB]))
-    return Trail(times_s, activity_db, (weights * velocity_m_s).sum(axis=1), directions)
+    return Trail(
+        times_s, activity_db, (weights * velocity_m_s).sum(axis=1), directions, (weights * range_m).sum(axis=1)
+    )
 
 
 def find_stroke(trail: Trail, moving: Bools, gesture: str) -> Label:

@@ -121,13 +121,7 @@ def _calibrate(sensor: "Sensor") -> str:
             mounting = calibration.calibrate(prompter)
     except Missed as error:
         raise RadargestError(f"{error}. Nothing was saved; try again, or give --rotate and --mirror instead") from None
-    x, z = mounting.boresight
-    across, up = (round(math.degrees(math.asin(from_x * x + from_z * z))) for from_x, from_z in mounting.matrix)
-    return (
-        f"{sensor.name}: turned by {mounting.rotate_deg} degrees, {'' if mounting.mirror else 'not '}mirrored, "
-        f"offset by {across:+} degrees in azimuth and {up:+} in elevation\n"
-        f"Saved as {calibrations.save(sensor.name, mounting)}"
-    )
+    return f"{sensor.name}: {calibration.describe(mounting)}\nSaved as {calibrations.save(sensor.name, mounting)}"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A simulated board, with a person in front of it for as long as it runs."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,6 +43,7 @@ class Performer:
             random_person(self._rng, stance="standing", distance_m=0.25, radar=radar), **_PRACTISED
         )
         self._requests: deque[str] = deque(maxlen=16)
+        self._resting_from_s = 0.0
         self.improvises = True
         """Whether they do a push or a swipe every few seconds, unasked."""
         self.labels: deque[Label] = deque(maxlen=1000)
@@ -52,6 +54,10 @@ class Performer:
         require_known([gesture])
         self.improvises = False
         self._requests.append(gesture)
+
+    def rests_at(self, time_s: float) -> bool:
+        """Whether all that was begun or asked for is over by this frame."""
+        return not self._requests and time_s >= self._resting_from_s
 
     def __iter__(self) -> Iterator[Frame]:
         period_s, count = self._radar.frame_period_s, 0
@@ -64,9 +70,11 @@ class Performer:
                 count += 1
             else:
                 continue
+            self._resting_from_s = math.inf
             for samples in self._scene(self._requests.popleft() if self._requests else next(script), count * period_s):
                 yield Frame(count * period_s, samples)
                 count += 1
+            self._resting_from_s = count * period_s
 
     def _rested_s(self) -> float:
         return self.labels[-1].end_s + 1.5 if self.labels else 1.0

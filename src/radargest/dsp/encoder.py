@@ -87,6 +87,20 @@ class PointEncoder:
         frames.setflags(write=False)
         return _encode(frames, points, *self._plan)
 
+    @property
+    def cells(self) -> Floats:
+        """`[2, cell]`: range_m and velocity_m_s of every cell that it chooses from."""
+        cells = self._plan[2]
+        return cells[:2, cells[3] > 0]
+
+    def strengths_db(self, frame: NDArray[Any]) -> Floats:
+        """`[cell]`: how far each of `cells` is above one frame's median cell. All 0 for a non-finite frame."""
+        self(frame)
+        cells, work = self._plan[2], self._plan[-2]
+        levels_db = 20 * np.log10(np.nan_to_num(work[-1, : cells.shape[1]], posinf=0) + 1e-30)
+        strengths_db: Floats = levels_db[cells[3] > 0] - np.median(levels_db)
+        return strengths_db
+
 
 def require_shape(samples: NDArray[Any], shape: tuple[int, int, int], frames: int) -> None:
     if samples.shape[-3:] != shape or samples.size != frames * shape[0] * shape[1] * shape[2]:

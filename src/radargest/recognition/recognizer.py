@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radargest.errors import RadargestError, notice
+from radargest.points import Floats
 from radargest.radar import PointRadar, Radar
 from radargest.recognition.frontend import BurstEncoder, Steps, cloud_points, require_resolving, step_blocks
 from radargest.recognition.model import Model, load_model
@@ -66,7 +67,7 @@ class Recognizer:
         """How many frames were passed over for holding NaN or infinity."""
         self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
         self._bursts = BurstEncoder(radar, view) if isinstance(radar, Radar) else None
-        self._points = np.zeros((1, view.slots, 5), np.float32)
+        self._points: Floats = np.zeros((1, view.slots, 5), np.float32)
         self._times_s = np.zeros(1)
         self._next_s = 0.0
 
@@ -85,12 +86,12 @@ class Recognizer:
         points, bursts = self._points, self._bursts
         self._times_s[0] = time_s
         if bursts is None:
-            points = self._select(data)
+            points = self._points = self._select(data)
         elif len(bursts.offsets_s) == 1:
             self.skipped += bursts.encoder.fill(data, points)
         else:
             steps = bursts(self._times_s, data)
-            self._next_s = time_s + self.radar.frame_period_s
+            self._points, self._next_s = steps.points, time_s + self.radar.frame_period_s
             return self._feed(steps)
         self._next_s = time_s + self.radar.frame_period_s
         return self._stream.push(time_s, self._times_s, points)
@@ -98,6 +99,17 @@ class Recognizer:
     def flush(self) -> list[Event]:
         """Say that the stream has ended. Gives a gesture that finished at its very end, and starts afresh."""
         return self._stream.flush()
+
+    @property
+    def points(self) -> Floats:
+        """`[slot, 5]`: what the model saw of the last frame pushed (see `radargest.points`), until the next."""
+        points: Floats = self._points[-1]
+        return points
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        """Of each of the model's gestures, after the last frame pushed."""
+        return dict(zip(self.model.names, self._stream.probabilities[-1, 1:].tolist(), strict=True))
 
     def _feed(self, steps: Steps) -> list[Event]:
         self.skipped += len(set(steps.frame_times_s[np.isnan(steps.points[:, 0, 0])]))

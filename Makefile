@@ -26,5 +26,5 @@ peers: .venv/dev
 	touch $@
 
 .venv/dev: .venv/core constraints.txt
-	$(PIP) --editable ".[train,plot,dev]"
+	$(PIP) --editable ".[train,plot,studio,dev]"
 	touch $@

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from radargest.cli import capture, learn, listen, recognise
+from radargest.cli import capture, learn, listen, recognise, studio
 from radargest.cli.console import complain
 from radargest.errors import RadargestError, notices_once
 
@@ -23,6 +23,7 @@ _COMMANDS: list[Callable[..., None]] = [
     recognise.detect,
     recognise.info,
     recognise.plot,
+    studio.studio,
     listen.listen,
     capture.record,
     capture.calibrate,
@@ -36,6 +37,7 @@ for command in _COMMANDS:
     app.command()(command)
 
 _EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot", "paho": "mqtt", "pynput": "keys"}
+_EXTRAS |= dict.fromkeys(["fastapi", "starlette", "uvicorn", "websockets"], "studio")
 
 
 class _Notices(logging.Handler):

@@ -38,7 +38,7 @@ for number in range(-silence, numbers[-1] + silence):  # a stream begins and end
     gesture = facts["gestures"][best]
     if firing is not None and probabilities[firing] < facts["release"]:
         firing = None
-    if firing != best and probabilities[best] >= 0.9:  # the simplest trigger; docs/training.md describes radargest's
+    if firing != best and probabilities[best] >= 0.9:  # the simplest trigger; docs/recognising.md has radargest's
         firing = best
         if gesture["reported"] and all(inputs["sees"] >= [gesture["needs_azimuth"], gesture["needs_elevation"]]):
             print(f"{times_s[0] + number * period_s:.2f} {gesture['name']} {probabilities[best]:.2f}")

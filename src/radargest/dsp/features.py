@@ -14,6 +14,8 @@ from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCI
 
 POINT_FEATURES = 16
 FRAME_FEATURES = POINT_FEATURES + 9
+IS_RAW = 19
+"""The frame feature that is 1 for raw frames and 0 for a point sensor."""
 
 MIN_STEP_S = 0.018
 """Faster radars are thinned to this, which bounds the work and what the network must learn."""
@@ -73,7 +75,7 @@ def fill_features(
     for f in range(len(points)):
         frame, row, weights = points[f], of_frames[f], of_points[f, :, 0]
         row[:] = 0
-        row[16], row[17], row[18], row[19] = steps_s[f] * 20 - 1, sensor[0], sensor[1], sensor[2]
+        row[16], row[17], row[18], row[IS_RAW] = steps_s[f] * 20 - 1, sensor[0], sensor[1], sensor[2]
         for scale, time_s in enumerate((RECENT_S, memory_s)):
             fade = math.exp(-steps_s[f] / time_s)
             for i in range(7):

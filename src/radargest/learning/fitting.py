@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from radargest.dsp.features import IS_RAW
 from radargest.learning.network import Logits, State
 from radargest.learning.progress import Progress
 from radargest.learning.splicing import UNCHANGED, Splicer
@@ -32,6 +33,8 @@ class Schedule:
     decay: float = 0.02
     stretch: tuple[float, float] = (0, 1)
     """Which part of the rate's rise and fall these updates cover, when training goes in rounds."""
+    cloud_lean: float = 0
+    """Log-odds by which the network is to favour gestures over background on a point sensor."""
 
     def rate_at(self, done: float) -> float:
         first, last = self.stretch
@@ -66,6 +69,10 @@ def fit(
                 with torch.autocast("cpu", torch.bfloat16, enabled=halved):
                     logits, state = network(of_points, of_frames, state)
                 assert state is not None
+                if schedule.cloud_lean:  # it learns to make up for this handicap, which it will run without
+                    handicap = schedule.cloud_lean * (1 - of_frames[..., IS_RAW, None].float())
+                    ended = logits.ended + nn.functional.pad(handicap, (0, logits.ended.shape[-1] - 1))
+                    logits = logits._replace(ended=ended)
                 loss = _loss(logits, *targets)
                 loss.backward()  # type: ignore[no-untyped-call]
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)

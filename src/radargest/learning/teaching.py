@@ -6,7 +6,6 @@ Teaching a taught model grows a fresh branch from all examples so far, so it nei
 
 import itertools
 import math
-from os import environ as E
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,6 +31,8 @@ UPDATES = 1600
 KEPT_EXAMPLES = 20
 """Of each gesture, stored in the model for later teaching."""
 _COPIES = 20
+_AGAIN = Variation(size=0.08, stretch=0.06, distance=0.08, phase_error=0, jitter_m=0.01, wander=0.02, fading=0)
+"""How one person's repeats differ."""
 _LIVES = 160
 _TRUNK = "trunk/"
 
@@ -82,24 +83,23 @@ def teach(clips: Sequence[Clip], base: Model, run: Run) -> tuple[Model, list[Out
     life = run.simulated(recipe.life, min(max(10, updates // 5), _LIVES), base.view)
     background = [take.busy() for take in takes if not take.labels]
 
-    def tune(shown: list[Take], first: float, last: float) -> Model:
+    def tune(shown: list[Take], share: float, rate: float) -> Model:
         splicer = Splicer(_sources(earlier + shown, background, life, recipe), names, base.view)
-        count = math.ceil(updates * (last - first))
-        schedule = Schedule(updates=count, rate=float(E.get("LR",0.008)), streams=int(E.get("ST",32)), steps=64, stretch=(first, last))
+        schedule = Schedule(updates=math.ceil(updates * share), rate=rate, steps=64)
         fit(network, splicer, schedule, seed=run.seed, progress=run.progress)
         origin = f"{base.trained_on}; {len(every)} examples taught"
         return package(network.merged(), base.family, base.view, gestures, origin, kept)
 
     held_back = {name: group[-max(1, len(group) // 5) :] if len(group) > 2 else [] for name, group in examples.items()}
-    draft = tune([one for name, group in examples.items() for one in group if one not in held_back[name]], 0, 0.55)
+    draft = tune([one for name, group in examples.items() for one in group if one not in held_back[name]], 0.6, 0.008)
     outlooks = [
-        _outlook(name, len(group), _copies(held_back[name], recipe, rng), draft, _twin(name, group, base, life))
+        _outlook(name, len(group), _copies(held_back[name], rng), draft, _twin(name, group, base, life))
         for name, group in examples.items()
     ]
     for outlook in outlooks:
         if outlook.too_close_to:
             notice("%s is too close to %s, and the two will be confused", outlook.gesture, outlook.too_close_to)
-    return tune(every, 0.55, 1), outlooks
+    return tune(every, 0.4, 0.005), outlooks
 
 
 def _sources(examples: list[Take], background: list[Take], life: list[Take], recipe: Recipe) -> list[Source]:
@@ -112,15 +112,15 @@ def _sources(examples: list[Take], background: list[Take], life: list[Take], rec
         Source(life, 0.35, plain, close_cut=0.3, cut=0.4, span_s=(2, 5), rehearsal=True),
         # Were the examples all that came from this sensor, its look alone would tell them from everything else.
         Source(alike, 0.7, plain, close_cut=0.7, cut=0.4, span_s=(2, 5), pause=0.85, rehearsal=True),
-        Source(examples, float(E.get("FR",1)), recipe.variation, close_cut=1, pause=1, rehearsal=True, fragments=True),
+        Source(examples, 1, recipe.variation, close_cut=1, pause=1, rehearsal=True, fragments=True),
     ]
 
 
-def _copies(examples: list[Take], recipe: Recipe, rng: np.random.Generator) -> list[Take]:
+def _copies(examples: list[Take], rng: np.random.Generator) -> list[Take]:
     copies = []
     for example in itertools.islice(itertools.cycle(examples), _COPIES):
         points = example.points.astype(np.float32)
-        vary(points, recipe.variation, 1, example.raw, example.sees, rng)
+        vary(points, _AGAIN, 1, example.raw, example.sees, rng)
         copies.append(replace(example, points=points))
     return copies
 

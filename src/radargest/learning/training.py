@@ -30,8 +30,15 @@ from radargest.recognition.model import GestureInfo, Model, View
 from radargest.simulation.gestures import DEFAULT_GESTURES, GESTURES
 
 MAX_GESTURES = 200
-_ROUNDS = 0, 0.35, 0.7, 1
+_ROUNDS = 0, 0.4, 0.7, 1
 """Shares of the hand model's training. After each round, the next is shown more of what this one got wrong."""
+# Without these, long training learns fine points of the simulator that real hands do not share.
+_RAW = Variation(tempo=0.1, size=0.08, stretch=0.06, distance=0.08, aim=0.06, jitter_m=0.01, wander=0.02, thinning=0.3)
+_CLOUD = Variation(
+    tempo=0.2, size=0.15, stretch=0.12, distance=0.15, aim=0.08, jitter_m=0.02, wander=0.04, thinning=0.4
+)
+_CLOUD_LEAN = 1.2
+"""On real clouds nearly every error is silence."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,11 +65,10 @@ def train_hand(run: Run) -> Model:
     recipe = RECIPES["hand"]
     updates = run.updates or recipe.updates
     takes = run.simulated(curriculum.hand_life, max(10, updates // 5), recipe.view)
-    variation = Variation(size=0.05, distance=0.05)
     sources = [
-        Source([take for take in takes if take.raw], 0.55, variation, close_cut=0.15, cut=0.42),
+        Source([take for take in takes if take.raw], 0.55, _RAW, close_cut=0.15, cut=0.42),
         # Recordings from point sensors are often clips, started and stopped by the motion itself.
-        Source([take for take in takes if not take.raw], 1.3, variation, close_cut=0.87, cut=0.42, pause=0.85),
+        Source([take for take in takes if not take.raw], 1.3, _CLOUD, close_cut=0.87, cut=0.42, pause=0.85),
     ]
     gestures = [GestureInfo(name, name in DEFAULT_GESTURES, *g.needs, recipe.threshold) for name, g in GESTURES.items()]
     torch.manual_seed(run.seed)
@@ -70,10 +76,9 @@ def train_hand(run: Run) -> Model:
     hours = sum(float(take.steps_s.sum()) for take in takes) / 3600
     hard: list[Take] = []
     for first, last in itertools.pairwise(_ROUNDS):
-        splicer = Splicer([*sources, Source(hard, 0.2, variation, span_s=(8, 8))], list(GESTURES), recipe.view)
-        run.fit(
-            network, splicer, Schedule(updates=math.ceil(updates * (last - first)), rate=0.004, stretch=(first, last))
-        )
+        splicer = Splicer([*sources, Source(hard, 0.12, _RAW, span_s=(8, 8))], list(GESTURES), recipe.view)
+        count = math.ceil(updates * (last - first))
+        run.fit(network, splicer, Schedule(updates=count, rate=0.004, stretch=(first, last), cloud_lean=_CLOUD_LEAN))
         model = package(network, "hand", recipe.view, gestures, f"{len(takes):,} simulated people, {hours:.0f} hours")
         if last < 1:
             hard += look_alikes(sources[0].takes, model, run.progress)

@@ -209,6 +209,18 @@ def _leave(actor: Actor, gesture: Gesture, take: _Take, stay: bool) -> None:
         hand.now_s += max(wait_s, 0)
         return
     hand.now_s += wait_s
+    if wait_s > 0.1 and person.stance != "over" and rng.random() < (0.6 if gesture.manner == "thrust" else 0.25):
+        here_m = _sink(actor, take)
     duration_s = _travel_s(actor, float(length(goal_m - here_m)), fluency) * rng.uniform(1, 1.25)
     hand.pose(hand.relaxed, 0, 0, duration_s)
     hand.go(goal_m, duration_s, _detour(actor, take, here_m, goal_m), overlap=0.2)
+
+
+def _sink(actor: Actor, take: _Take) -> Floats:
+    """A hand that was held out droops from the wrist, and drops before it draws back. Gives where to."""
+    rng, hand = actor.rng, actor.hand
+    duration_s = rng.uniform(0.6, 1.3)
+    way_m = np.array([rng.normal(0, 0.03), -rng.uniform(0.08, 0.25), rng.uniform(0, 0.12)]) @ take.axes
+    hand.pose(hand.relaxed, 0, 0, duration_s * rng.uniform(0.5, 1))
+    hand.go(hand.position_m.goal + way_m, duration_s, overlap=0.5)
+    return hand.position_m.goal

@@ -48,7 +48,7 @@ def test_the_runtime_gives_pytorchs_probabilities():
         rng.normal(size=(20, 25)).astype(np.float32),
     )
     inputs = torch.tensor(of_points).transpose(0, 1)[:, :, None], torch.tensor(of_frames)[:, None]
-    logits = Network.from_weights(model.unpack())(*inputs)[0][:, 0].detach()
+    logits = Network.from_weights(model.unpack())(*inputs)[0].ended[:, 0].detach()
     np.testing.assert_allclose(np.log(Runtime(model).run(of_points, of_frames)), logits.log_softmax(-1), atol=2e-3)
 
 

@@ -120,8 +120,9 @@ def test_levels_match_the_real_push(shared):
         return best[(best[:, 1] < -0.5) & (best[:, 0] < 0.4), 4]
 
     real_db = np.median(strength_db(np.load(shared / "data/infineon-push/Push_e1_u1_s1.npy")))
-    pushes = [scene(["push"], seed=seed, distance_m=0.13).recording.samples[:] for seed in range(20)]
-    assert np.median(np.concatenate([strength_db(push) for push in pushes])) == pytest.approx(real_db, abs=6)
+    pushes = [scene(["push"], seed=seed, distance_m=0.13).recording.samples[:] for seed in range(60)]
+    low_db, high_db = np.percentile([np.median(seen) for push in pushes if len(seen := strength_db(push))], [25, 75])
+    assert low_db < real_db < high_db
 
 
 def test_point_sensors():

@@ -201,10 +201,10 @@ def _encode(
         floor = level * np.float32(1e-6) + np.float32(1e-30)
         total, loudness = np.float32(0), np.float32(0)
         for i in range(size):
-            total += np.float32(1) / (magnitude[i] + floor)
+            total += np.float32(1) / max(magnitude[i], floor)
             loudness += magnitude[i]
         noise = size / total
-        if not np.isfinite(noise + loudness):
+        if not noise + loudness < np.inf:
             points[f] = np.nan
             skipped += 1
             continue

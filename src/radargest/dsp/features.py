@@ -23,9 +23,9 @@ MAX_STEP_S = 0.15
 RECENT_S = 0.07
 
 
-def new_pace() -> Floats:
-    """The time of the last step, and a checksum of its points."""
-    return np.array([-np.inf, 0.0])
+def new_pace(first_step_s: float = MAX_STEP_S) -> Floats:
+    """The time of the last step, a checksum of its points, and the longest that the next may be."""
+    return np.array([-np.inf, 0.0, first_step_s])
 
 
 def new_memory() -> Floats:
@@ -47,9 +47,9 @@ def pick_steps(points: Floats, times_s: Floats, pace: Floats, picked: Ints, step
                 checksum += (column + 1.0) * points[f, k, column]
         step_s = times_s[f] - pace[0]
         repeated = checksum != 0 and checksum == pace[1] and step_s < 0.1
-        if np.isfinite(checksum) and step_s >= MIN_STEP_S and not repeated:
-            picked[count], steps_s[count] = f, min(step_s, MAX_STEP_S)
-            pace[0], pace[1] = times_s[f], checksum
+        if abs(checksum) < np.inf and step_s >= MIN_STEP_S and not repeated:
+            picked[count], steps_s[count] = f, min(step_s, pace[2])
+            pace[0], pace[1], pace[2] = times_s[f], checksum, MAX_STEP_S
             count += 1
     return count
 

@@ -12,6 +12,7 @@ _OPTIONS = {
     "nogil": True,
     "error_model": "numpy",
     # All of fast math but its assumption that NaN and infinity never occur: bad frames must stay detectable.
+    # Test for them with `abs(x) < inf`: `isfinite` compiles to `x - x`, which reassociation folds away.
     "fastmath": {"afn", "arcp", "contract", "nsz", "reassoc"},
 }
 

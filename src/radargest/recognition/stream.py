@@ -36,7 +36,8 @@ class Stream:
         self._restart()
 
     def _restart(self) -> None:
-        self._pace, self._memory, self._trigger = new_pace(), new_memory(), new_trigger(len(self._names))
+        self._pace = new_pace(self._silent_steps_s[0])
+        self._memory, self._trigger = new_memory(), new_trigger(len(self._names))
         self._last_s = np.nan
         self._runtime.reset()
         self._silence()

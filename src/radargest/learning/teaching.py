@@ -26,6 +26,7 @@ from radargest.learning.splicing import Source, Splicer
 from radargest.learning.takes import Take, pack, unpack
 from radargest.learning.training import Run, encode_clips, new_gesture, package
 from radargest.recognition.model import Model
+from radargest.recognition.recognizer import choose_gestures
 
 UPDATES = 1600
 KEPT_EXAMPLES = 20
@@ -53,7 +54,7 @@ class Outlook:
             return "unknown: give five examples"
         if self.recognised >= 0.8 and not self.too_close_to:
             return "reliable"
-        return "usable; more examples would help" if self.recognised >= 0.5 else "unreliable: give more, and more alike"
+        return "usable; more examples would help" if self.recognised >= 0.5 else "doubtful: add a few more examples"
 
 
 def teach(clips: Sequence[Clip], base: Model, run: Run) -> tuple[Model, list[Outlook]]:
@@ -127,7 +128,9 @@ def _copies(examples: list[Take], rng: np.random.Generator) -> list[Take]:
 
 def _outlook(name: str, examples: int, unseen: list[Take], draft: Model, twin: str | None) -> Outlook:
     answers = [_answers(draft, copy) for copy in unseen]
-    recognised = sum(answer == [name] for answer in answers) / len(answers) if answers else None
+    reported = choose_gestures(draft, None)
+    right = sum([said for said in answer if said in reported] == [name] for answer in answers)
+    recognised = right / len(answers) if answers else None
     return Outlook(name, examples, recognised, twin or _usual(answers, name))
 
 

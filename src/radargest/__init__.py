@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from radargest.devices import connect
+    from radargest.dsp.activity import ActivityDetector, DetectorSettings
     from radargest.errors import RadargestError
     from radargest.formats import read
     from radargest.radar import PRESETS, Mounting, PointRadar, Radar
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PRESETS",
+    "ActivityDetector",
+    "DetectorSettings",
     "Event",
     "Frame",
     "Mounting",
@@ -41,6 +44,7 @@ _HOMES = (
     "formats",
     "devices",
     "recognition.model",
+    "dsp.activity",
     "recognition.recognizer",
     "simulation.session",
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from radargest.cli import capture, learn, listen, recognise
+from radargest.cli import capture, learn, listen, papers, recognise
 from radargest.cli.console import complain
 from radargest.errors import RadargestError, notices_once
 
@@ -31,11 +31,19 @@ _COMMANDS: list[Callable[..., None]] = [
     learn.evaluate,
     learn.teach,
     learn.export,
+    papers.reproduce,
 ]
 for command in _COMMANDS:
     app.command()(command)
 
-_EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot", "paho": "mqtt", "pynput": "keys"}
+_EXTRAS = {
+    "torch": "train",
+    "onnx": "train",
+    "matplotlib": "plot",
+    "paho": "mqtt",
+    "pynput": "keys",
+    "distributed": "cluster",
+}
 
 
 class _Notices(logging.Handler):

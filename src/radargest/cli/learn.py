@@ -13,6 +13,7 @@ import radargest
 from radargest.cli import options
 from radargest.cli.console import print_score, print_table, progress
 from radargest.errors import RadargestError, notice
+from radargest.recognition.methods import STREAM, WINDOW_METHODS, window_method
 
 
 def simulate(
@@ -49,6 +50,12 @@ def train(
     scratch: Annotated[
         bool, Option("--scratch", help="Take only the design of hand or arm, with random weights.")
     ] = False,
+    method: Annotated[
+        str, Option(metavar="NAME", help=f"stream, or a paper's, from random weights: {', '.join(WINDOW_METHODS)}.")
+    ] = STREAM,
+    field_of_view: Annotated[
+        tuple[float, float] | None, Option(metavar="NEAR FAR", help="For series: the ranges to pass, in metres.")
+    ] = None,
     split: Annotated[Split, Option(help="What to hold out for the test.")] = Split.person,
     updates: options.Updates = None,
     cache: Annotated[
@@ -62,22 +69,33 @@ def train(
     """Train a model of a dataset's gestures, and score it on people left out. Run it again to resume."""
     from radargest.formats.dataset import Clip, open_dataset
     from radargest.learning import evaluation, training
+    from radargest.learning.recipes import RECIPES
+    from radargest.learning.windows import training as windows
 
     options.require_writable(out, dataset)
     run = training.Run(
         folder=cache or out.with_name(f".{out.name}.work"), seed=seed, updates=updates, progress=progress
     )
     tested: list[Clip] = []
+    if field_of_view and method != "series":
+        raise RadargestError("--field-of-view sets the filter of --method series, and no other method has one")
+    if method != STREAM:
+        window_method(method)
+        if dataset is None or model not in RECIPES:
+            raise RadargestError(f"{method} starts from random weights; give a dataset, and hand or arm as --model")
     if dataset is None:
         if not scratch or model != "hand":
             raise RadargestError("give a dataset, or --scratch alone to rebuild the hand model from simulation")
         trained = training.train_hand(run)
     else:
-        base = model if scratch else radargest.load_model(model)
+        base = model if scratch or method != STREAM else radargest.load_model(model)
         clips, tested = evaluation.hold_out(
             open_dataset(dataset, radar=radar, rotate=rotate, mirror=mirror), split.value, seed
         )
-        trained = training.train(clips, base, run)
+        if method == STREAM:
+            trained = training.train(clips, base, run)
+        else:
+            trained = windows.train(clips, method, model, run, field_of_view)
     trained.save(out)
     if cache is None:
         shutil.rmtree(run.folder)

@@ -1,8 +1,4 @@
-"""Raw frames to points: Sun et al. 2020, section III, after clutter removal.
-
-A frame is small enough that a library FFT spends its time on overhead, so the transforms here work on many columns at
-once, in cache, fused with the steps around them.
-"""
+"""Raw frames to points: Sun et al. 2020, section III, after clutter removal."""
 
 import math
 from typing import Any
@@ -11,21 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.dsp.jit import kernel
-from radargest.errors import RadargestError
-from radargest.points import (
-    MIN_RANGE_M,
-    NEAR_M,
-    RANGE_M,
-    SIN_AZIMUTH,
-    SIN_ELEVATION,
-    SNR_DB,
-    VELOCITY_M_S,
-    Floats,
-    Ints,
-)
+from radargest.dsp.spectrum import as_frames, direction, pair_products, plan_spectrum, transform
+from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats, Ints
 from radargest.radar import Radar
-
-_NATIVE = {np.dtype(np.float32), np.dtype(np.uint16), np.dtype(np.complex64)}
 
 
 class PointEncoder:
@@ -48,24 +32,8 @@ class PointEncoder:
         near_bias_db: float = 0,
         keep_noise: bool = False,
     ):
-        self.radar, self.count = radar, count
-        self._shape = rx, chirps, samples = radar.shape
-        dopplers, ranges = (max(2, 1 << (n - 1).bit_length()) for n in (chirps, samples))
-        cells = _cells(radar, ranges, dopplers, max_range_m, near_bias_db)
-        pairs = [(i, a, b) for i, baseline in enumerate(radar.baselines) for a, b in baseline.pairs]
-        # Summing antennas narrows the spread of noise, so more of them allow a lower threshold.
-        min_snr = 0.0 if keep_noise else (1 + 3 / math.sqrt(rx)) * (1 + 0.5 / rx)
-        self._plan = (
-            _plan_axis(chirps, dopplers),
-            _plan_axis(samples, ranges),
-            cells,
-            np.array(pairs, np.int64).reshape(-1, 3),
-            _corrections(radar, pairs, dopplers, cells.shape[1] // ranges),
-            _phases_to_sines(radar),
-            min_snr,
-            np.zeros((2 * rx + 5, dopplers * ranges), np.float32),
-            np.zeros(count, np.int64),
-        )
+        self.radar, self.count, self._shape = radar, count, radar.shape
+        self._plan = (*plan_spectrum(radar, max_range_m, near_bias_db, keep_noise), np.zeros(count, np.int64))
 
     def __call__(self, samples: NDArray[Any]) -> Floats:
         leading = samples.shape[:-3]
@@ -75,85 +43,7 @@ class PointEncoder:
 
     def fill(self, samples: NDArray[Any], points: Floats) -> int:
         """Encode into float32 `[frame, count, 5]`, and give the number of non-finite frames."""
-        require_shape(samples, self._shape, len(points))
-        if samples.dtype.kind not in ("c" if self.radar.complex_samples else "fiu"):
-            wanted = "complex" if self.radar.complex_samples else "real"
-            raise RadargestError(f"this radar gives {wanted} samples, not {samples.dtype}")
-        if samples.dtype not in _NATIVE:
-            with np.errstate(over="ignore"):
-                samples = samples.astype(np.complex64 if self.radar.complex_samples else np.float32, order="C")
-        # Always read-only, so that memory maps and fresh arrays share one compiled kernel.
-        frames = np.ascontiguousarray(samples).reshape(len(points), *self._shape)
-        frames.setflags(write=False)
-        return _encode(frames, points, *self._plan)
-
-
-def require_shape(samples: NDArray[Any], shape: tuple[int, int, int], frames: int) -> None:
-    if samples.shape[-3:] != shape or samples.size != frames * shape[0] * shape[1] * shape[2]:
-        raise RadargestError(
-            f"samples of shape {list(samples.shape)} do not fit this radar's frames of {list(shape)} "
-            "[rx, chirps, samples]; give the settings that they were recorded with"
-        )
-
-
-def _plan_axis(length: int, padded: int) -> Floats:
-    """`[3, padded]`: a periodic Hann window that sums to 1, and the cosines and sines of the transform."""
-    window = np.zeros(padded)
-    window[:length] = np.hanning(length + 1)[:-1] if length > 2 else 1
-    turn = 2 * np.pi * np.arange(padded) / padded
-    return np.array([window / window.sum(), np.cos(turn), -np.sin(turn)], np.float32)
-
-
-def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bias_db: float) -> Floats:
-    """`[4, cell]` over a `[range, Doppler]` spectrum: range_m, velocity_m_s, sign of phase, and weight in the ranking.
-
-    Doppler bin 0 is empty after clutter removal and is left out. Real samples give a symmetric spectrum, so only the
-    positive Doppler bins are computed: their negative ranges are the conjugates of the missing half.
-    """
-    columns = np.arange(1, dopplers if radar.complex_samples else dopplers // 2 + 1)
-    p, q = np.meshgrid(np.arange(ranges), columns, indexing="ij")
-    mirrored = (p > ranges // 2) & (not radar.complex_samples)
-    repeated = (mirrored & (q == dopplers // 2)) | ((p == ranges // 2) & (not radar.complex_samples))
-    sign = np.where(mirrored, -1, 1)
-    range_m = (sign * p % ranges) * radar.range_bin_m * radar.samples / ranges
-    velocity_m_s = ((sign * q + dopplers // 2) % dopplers * 2 / dopplers - 1) * radar.max_speed_m_s
-    candidate = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & ~repeated
-    weight = candidate * np.maximum(range_m, NEAR_M) ** (-near_bias_db / 20)
-    return np.array([range_m, velocity_m_s, sign, weight], np.float32).reshape(4, -1)
-
-
-def _corrections(
-    radar: Radar, pairs: list[tuple[int, int, int]], dopplers: int, columns: int
-) -> NDArray[np.complex128] | None:
-    """`[Doppler column, pair]`: undoes the antennas' signs, and the phase a target gathers between their chirps.
-
-    With None the kernel is compiled without this step.
-    """
-    if not radar.antenna_delays_s and not radar.antenna_signs:
-        return None
-    turns_per_chirp = np.fft.fftfreq(dopplers)[1 : columns + 1, None]
-    delays_s = np.array(radar.antenna_delays_s or [0] * len(radar.antennas_m))
-    factors = np.exp(-2j * np.pi * turns_per_chirp * delays_s / radar.chirp_period_s) * (radar.antenna_signs or 1)
-    _, a, b = np.array(pairs, np.int64).reshape(-1, 3).T
-    return np.ascontiguousarray(factors[:, a] * factors[:, b].conj())
-
-
-def _phases_to_sines(radar: Radar) -> Floats:
-    """The 2 x 2 matrix from the baselines' phase differences to upright sines. The farther antenna leads in phase.
-
-    A third row holds the differences at boresight.
-    """
-    offsets_m = np.zeros((2, 2))
-    for row, baseline in zip(offsets_m, radar.baselines, strict=False):
-        row[:] = baseline.offset_m
-    to_phases = -2 * np.pi / radar.wavelength_m * offsets_m
-    to_sines = np.diag(radar.sees) @ np.array(radar.mounting.matrix) @ np.linalg.pinv(to_phases)
-    return np.array([*to_sines, np.angle(np.exp(1j * to_phases @ radar.mounting.boresight))], np.float32)
-
-
-@kernel
-def _wrap(phase: float) -> float:
-    return phase - math.copysign(math.tau, phase) if abs(phase) > math.pi else phase
+        return _encode(as_frames(samples, self._shape, self.radar.complex_samples, len(points)), points, *self._plan)
 
 
 @kernel
@@ -170,27 +60,11 @@ def _encode(
     work: Floats,
     best: Ints,
 ) -> int:
-    """`work` rows: each antenna's real and imaginary spectrum, four of scratch, and the summed magnitude."""
-    size = cells.shape[1]
     magnitude = work[-1]
     skipped = 0
     for f in range(len(frames)):
-        magnitude[:size] = 0
-        level = np.float32(0)
-        for rx in range(frames.shape[1]):
-            real, imag = work[2 * rx], work[2 * rx + 1]
-            level += _spectrum(frames[f, rx], slow, fast, size // fast.shape[1], real, imag, work)
-            for i in range(size):
-                magnitude[i] += np.sqrt(real[i] * real[i] + imag[i] * imag[i])  # equation 5
-
-        # The harmonic mean ignores the few strong cells. Its floor is what float32 can resolve in these samples.
-        floor = level * np.float32(1e-6) + np.float32(1e-30)
-        total, loudness = np.float32(0), np.float32(0)
-        for i in range(size):
-            total += np.float32(1) / (magnitude[i] + floor)
-            loudness += magnitude[i]
-        noise = size / total
-        if not np.isfinite(noise + loudness):
+        noise = transform(frames[f], slow, fast, cells.shape[1], work)
+        if np.isnan(noise):
             points[f] = np.nan
             skipped += 1
             continue
@@ -198,96 +72,12 @@ def _encode(
         points[f] = 0
         for k in range(_strongest(magnitude, cells[3], np.float32(min_snr * noise), best)):
             cell = best[k]
-            first, second = 0j, 0j
-            for n in range(len(pairs)):
-                a, b = 2 * pairs[n, 1], 2 * pairs[n, 2]
-                product = complex(work[a, cell], work[a + 1, cell]) * complex(work[b, cell], -work[b + 1, cell])
-                if corrections is not None:
-                    product *= corrections[cell % len(corrections), n]
-                if pairs[n, 0] == 0:
-                    first += product
-                else:
-                    second += product
-            phase_1 = _wrap(cells[2, cell] * math.atan2(first.imag, first.real) - to_sines[2, 0])  # equations 6 and 7
-            phase_2 = _wrap(cells[2, cell] * math.atan2(second.imag, second.real) - to_sines[2, 1])
+            first, second = pair_products(work, cell, pairs, corrections)
             points[f, k, RANGE_M] = cells[0, cell]
             points[f, k, VELOCITY_M_S] = cells[1, cell]
-            points[f, k, SIN_AZIMUTH] = min(1, max(-1, to_sines[0, 0] * phase_1 + to_sines[0, 1] * phase_2))
-            points[f, k, SIN_ELEVATION] = min(1, max(-1, to_sines[1, 0] * phase_1 + to_sines[1, 1] * phase_2))
+            points[f, k, SIN_AZIMUTH], points[f, k, SIN_ELEVATION] = direction(first, second, cells[2, cell], to_sines)
             points[f, k, SNR_DB] = 20 * math.log10(magnitude[cell] / noise)
     return skipped
-
-
-@kernel
-def _spectrum(
-    chirps: NDArray[Any], slow: Floats, fast: Floats, columns: int, real: Floats, imag: Floats, work: Floats
-) -> np.float32:
-    """Equation 3 for one antenna's `[chirp, sample]`, into `[range, Doppler]`. Gives the static signal's level."""
-    count, samples = chirps.shape
-    dopplers, ranges = slow.shape[1], fast.shape[1]
-    re, im, spare_re, spare_im = work[-5], work[-4], work[-3], work[-2]
-
-    # What all chirps share is clutter. Weighting its estimate by the window empties Doppler bin 0 exactly.
-    spare_re[:samples] = 0
-    spare_im[:samples] = 0
-    for c in range(count):
-        weight = slow[0, c]
-        for s in range(samples):
-            spare_re[s] += weight * np.float32(chirps[c, s].real)
-            spare_im[s] += weight * np.float32(chirps[c, s].imag)
-    level = np.float32(0)
-    for s in range(samples):
-        level += fast[0, s] * (abs(spare_re[s]) + abs(spare_im[s]))
-    for c in range(count):
-        weight, row = slow[0, c], np.uint64(c * samples)
-        for s in range(np.uint64(samples)):
-            re[row + s] = (np.float32(chirps[c, s].real) - spare_re[s]) * weight * fast[0, s]
-            im[row + s] = (np.float32(chirps[c, s].imag) - spare_im[s]) * weight * fast[0, s]
-    re[count * samples : dopplers * samples] = 0
-    im[count * samples : dopplers * samples] = 0
-
-    _fft_columns(re, im, spare_re, spare_im, slow, samples)
-    if _odd_passes(dopplers):
-        re, im, spare_re, spare_im = spare_re, spare_im, re, im
-    if _odd_passes(ranges):  # start where the passes will end in the output
-        real, imag, spare_re, spare_im = spare_re, spare_im, real, imag
-    for s in range(samples):
-        for q in range(columns):
-            source, target = np.uint64((q + 1) * samples + s), np.uint64(s * columns + q)
-            real[target], imag[target] = re[source], im[source]
-    real[samples * columns : ranges * columns] = 0
-    imag[samples * columns : ranges * columns] = 0
-    _fft_columns(real, imag, spare_re, spare_im, fast, columns)
-    return level
-
-
-@kernel
-def _odd_passes(length: int) -> bool:
-    return bool(length & 0xAAAAAAAA)
-
-
-@kernel
-def _fft_columns(re: Floats, im: Floats, out_re: Floats, out_im: Floats, plan: Floats, width: int) -> None:
-    """Stockham FFT down the columns of a flat `[length, width]`. Each pass writes to the other pair of buffers.
-
-    The inner loops are contiguous and double in length each pass, which suits vector units. They vectorise only when
-    kept apart, and only with unsigned indices.
-    """
-    half, step = plan.shape[1] // 2, 1
-    middle = np.uint64(half * width)
-    while half:
-        run = np.uint64(step * width)
-        for p in range(half):
-            cos, sin = plan[1, p * step], plan[2, p * step]
-            a = np.uint64(p) * run
-            b, sums, differences = a + middle, a + a, a + a + run
-            for j in range(run):
-                out_re[sums + j], out_im[sums + j] = re[a + j] + re[b + j], im[a + j] + im[b + j]
-            for j in range(run):
-                x, y = re[a + j] - re[b + j], im[a + j] - im[b + j]
-                out_re[differences + j], out_im[differences + j] = x * cos - y * sin, x * sin + y * cos
-        re, im, out_re, out_im = out_re, out_im, re, im
-        half, step = half // 2, step * 2
 
 
 @kernel

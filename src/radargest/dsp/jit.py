@@ -23,3 +23,8 @@ def kernel(function: Kernel) -> Kernel:
 
 def allocating_kernel(function: Kernel) -> Kernel:
     return cast(Kernel, numba.njit(_nrt=True, **_OPTIONS)(function))
+
+
+def inlined_kernel(function: Kernel) -> Kernel:
+    """A `kernel` that is a step of others, and costs them no call."""
+    return cast(Kernel, numba.njit(_nrt=False, inline="always", **_OPTIONS)(function))

@@ -151,6 +151,7 @@ def _squash(out: str, value: str) -> str:
 
 
 def to_plain_onnx(model: Model) -> bytes:
+    model.require_stream("export")
     view, slots = model.view, model.view.slots
     knees = np.array([0, 0.5, 1.5, 0.2, 15, 0, 0, 0.3, 0.3, 0.15, 0, 0, 0.3, 0.25, 0.25, 0.15])
     floats = {

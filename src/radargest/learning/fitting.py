@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from radargest.learning.network import Network, State
@@ -50,13 +51,12 @@ def fit(
     checkpoint: Path | None = None,
 ) -> list[float]:
     """Train in place, and give each block's mean loss. With a `checkpoint`, carry on from where that run stopped."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    halved = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # twice as fast there, slower elsewhere
+    device, halved = choose_device()
     network.to(device)
     if teacher is not None:
         teacher.to(device)
     optimisers = _optimisers(network, schedule)
-    losses = _restore(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else []
+    losses = restore(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else []
     blocks = math.ceil(schedule.updates / _CHUNKS)
     threads = torch.get_num_threads()
     torch.set_num_threads(max(1, min(threads - 1, 4)))  # one core makes the data, and more add nothing at this size
@@ -85,11 +85,17 @@ def fit(
                 state, total = (state[0].detach(), state[1].detach()), total + loss.item()
             losses.append(total / _CHUNKS)
             if checkpoint and (len(losses) % 20 == 0 or len(losses) == blocks):
-                _save(checkpoint, network, optimisers, losses)
+                save(checkpoint, network, optimisers, losses)
     finally:
         torch.set_num_threads(threads)
     network.cpu()
     return losses
+
+
+def choose_device() -> tuple[torch.device, bool]:
+    """Where to train, and whether in bfloat16: twice as fast on a CPU that has it, and slower elsewhere."""
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return device, device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _optimisers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
@@ -150,15 +156,15 @@ def _loss(
     return loss.mean()
 
 
-def _save(path: Path, network: Network, optimisers: list[torch.optim.Optimizer], losses: list[float]) -> None:
-    arrays = {**network.weights(), "losses": np.array(losses)}
+def save(path: Path, network: nn.Module, optimisers: list[torch.optim.Optimizer], losses: list[Any]) -> None:
+    arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()} | {"losses": np.array(losses)}
     for number, optimiser in enumerate(optimisers):
         for index, entries in optimiser.state_dict()["state"].items():
             arrays |= {f"{number}/{index}/{name}": value.cpu().numpy() for name, value in entries.items()}
     write_whole(path, to_npz(arrays))
 
 
-def _restore(path: Path, network: Network, optimisers: list[torch.optim.Optimizer]) -> list[float]:
+def restore(path: Path, network: nn.Module, optimisers: list[torch.optim.Optimizer]) -> list[Any]:
     arrays = dict(np.load(path))
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
     saved = [optimiser.state_dict() for optimiser in optimisers]

@@ -50,6 +50,7 @@ class Outlook:
 
 def teach(clips: Sequence[Clip], base: Model, run: Run) -> tuple[Model, list[Outlook]]:
     """The base with the clips' gestures added and reported. One that it already has is adapted to this performer."""
+    base.require_stream("teach")
     recipe, rng, arrays = recipe_of(base.family), np.random.default_rng(run.seed), base.unpack()
     takes = encode_clips(clips, base.view, run)
     examples: dict[str, list[Take]] = {}

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -25,8 +25,10 @@ from radargest.learning.splicing import Source, Splicer
 from radargest.learning.takes import Take, cached, encode, pack, to_npz
 from radargest.recognition.frontend import require_resolving
 from radargest.recognition.model import GestureInfo, Model, View
+from radargest.recording import Label, Recording
 from radargest.simulation.gestures import DEFAULT_GESTURES, GESTURES
 
+Encoder = Callable[[Recording, Sequence[Label], str], Take]
 MAX_GESTURES = 200
 _ROUNDS = 0, 0.35, 0.7, 1
 """Shares of the hand model's training. After each round, the next is shown more of what this one got wrong."""
@@ -80,6 +82,8 @@ def train_hand(run: Run) -> Model:
 
 def train(clips: Sequence[Clip], base: Model | str, run: Run) -> Model:
     """A model of the clips' gestures. It starts from a `base` model, or from random weights given a family's name."""
+    if isinstance(base, Model):
+        base.require_stream("training from a model")
     family = base if isinstance(base, str) else base.family
     recipe = recipe_of(family)
     view = recipe.view if isinstance(base, str) else base.view
@@ -114,8 +118,8 @@ def train(clips: Sequence[Clip], base: Model | str, run: Run) -> Model:
     return package(network, family, view, gestures, f"{count:,} gestures by {people} people, from {origin}")
 
 
-def encode_clips(clips: Sequence[Clip], view: View, run: Run) -> list[Take]:
-    """The clips' takes, once it is clear that they can be learnt from."""
+def encode_clips(clips: Sequence[Clip], view: View, run: Run, encoder: Encoder | None = None) -> list[Take]:
+    """A take for each clip, once it is clear that they can be learnt from. An `encoder` is known by its `repr`."""
     names = {label.gesture for clip in clips for label in clip.labels}
     if not 0 < len(names) <= MAX_GESTURES:
         raise RadargestError(f"the dataset labels {len(names)} gestures; labels.csv must name 1 to {MAX_GESTURES}")
@@ -123,7 +127,8 @@ def encode_clips(clips: Sequence[Clip], view: View, run: Run) -> list[Take]:
         raise RadargestError(f"a gesture cannot be named {min(reserved)!r}; rename it, or leave background unlabelled")
     size = max(1, min(200, len(clips) // 16))
     groups = [clips[first : first + size] for first in range(0, len(clips), size)]
-    jobs = [(digest(view, [(c.fingerprint, c.person, c.labels) for c in g]), partial(_encode, g, view)) for g in groups]
+    key, make = encoder or view, partial(_encode, encoder=encoder or partial(encode, view=view))
+    jobs = [(digest(key, [(c.fingerprint, c.person, c.labels) for c in g]), partial(make, g)) for g in groups]
     takes = cached(jobs, run.folder, run.progress, "Encoding", threads=True)
     if unseen := names - {label.gesture for take in takes for label in take.labels if take.seen(label) >= 2}:
         raise RadargestError(
@@ -133,13 +138,13 @@ def encode_clips(clips: Sequence[Clip], view: View, run: Run) -> list[Take]:
     return takes
 
 
-def _encode(clips: Sequence[Clip], view: View) -> list[Take]:
+def _encode(clips: Sequence[Clip], encoder: Encoder) -> list[Take]:
     takes = []
     for clip in clips:
         recording = clip.load()
         with about(clip.name):
             require_resolving(recording.radar)
-        takes.append(encode(recording, clip.labels, clip.person, view))
+            takes.append(encoder(recording, clip.labels, clip.person))
     return takes
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.dsp.clouds import select_points
-from radargest.dsp.encoder import PointEncoder, require_shape
+from radargest.dsp.encoder import PointEncoder
 from radargest.dsp.features import MIN_STEP_S
+from radargest.dsp.spectrum import require_shape
 from radargest.errors import RadargestError
 from radargest.points import Floats, Ints
 from radargest.radar import PointRadar, Radar

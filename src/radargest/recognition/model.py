@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.errors import RadargestError
+from radargest.recognition.methods import STREAM, WINDOW_METHODS, Window
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).with_name("models")
@@ -54,6 +55,9 @@ class Model:
     network: bytes = field(repr=False)
     arrays: bytes = field(repr=False)
     """An `.npz` of the weights, and of any examples that were taught."""
+    method: str = STREAM
+    window: Window | None = None
+    """Every method but `stream` has one."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -61,8 +65,14 @@ class Model:
 
     def describe(self) -> dict[str, Any]:
         """Everything but the weights, as JSON values."""
-        facts = {key: value for key, value in asdict(self).items() if not isinstance(value, bytes)}
+        facts = {key: value for key, value in asdict(self).items() if not isinstance(value, bytes | None)}
         return {"format_version": FORMAT_VERSION, **facts}
+
+    def require_stream(self, work: str) -> None:
+        if self.method != STREAM:
+            raise RadargestError(
+                f"{work} needs a model of the stream method, and this one's is {self.method}; try hand"
+            )
 
     def unpack(self) -> dict[str, NDArray[Any]]:
         return dict(np.load(io.BytesIO(self.arrays), allow_pickle=False))
@@ -128,7 +138,8 @@ def _read(path: Path) -> Model:
                     tuple(GestureInfo(**entry) for entry in facts.pop("gestures")),
                 )
                 network, arrays = map(archive.read, _MEMBERS[1:])
-                return Model(view=view, gestures=gestures, network=network, arrays=arrays, **facts)
+                window = _window(facts.get("method", STREAM), facts.pop("window", None))
+                return Model(view=view, gestures=gestures, network=network, arrays=arrays, window=window, **facts)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -141,3 +152,12 @@ def _read(path: Path) -> Model:
     ) as error:
         raise RadargestError(f"{path}: not a whole radargest model ({error}); make one with train or teach") from error
     raise RadargestError(f"{path}: model format {version} is newer than this radargest; upgrade radargest")
+
+
+def _window(method: str, facts: Any) -> Window | None:
+    if method == STREAM:
+        return None
+    if method not in WINDOW_METHODS:
+        raise ValueError(f"its method, {method!r}, may be that of a newer radargest")
+    span_m = facts.pop("field_of_view_m")
+    return Window(field_of_view_m=span_m and tuple(span_m), **facts)

@@ -13,6 +13,7 @@ from radargest.radar import PointRadar, Radar
 from radargest.recognition.frontend import BurstEncoder, Steps, cloud_points, require_resolving, step_blocks
 from radargest.recognition.model import Model, load_model
 from radargest.recognition.stream import Stream
+from radargest.recognition.windows import WindowStream
 from radargest.recording import Event, Frame, Recording
 
 ModelLike = Model | str | PathLike[str]
@@ -64,7 +65,9 @@ class Recognizer:
             notice("this sensor measures no %s, so these gestures are off: %s", axes, ", ".join(off))
         self.skipped = 0
         """How many frames were passed over for holding NaN or infinity."""
-        self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
+        self._windows = WindowStream(self.model, radar, self.gestures) if self.model.window else None
+        if self._windows is None:
+            self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
         self._bursts = BurstEncoder(radar, view) if isinstance(radar, Radar) else None
         self._points = np.zeros((1, view.slots, 5), np.float32)
         self._times_s = np.zeros(1)
@@ -82,6 +85,10 @@ class Recognizer:
             data, time_s = np.asarray(frame), self._next_s if time_s is None else time_s
         if not math.isfinite(time_s):
             raise RadargestError(f"a frame's time must be a number of seconds, not {time_s}")
+        if (windows := self._windows) is not None:
+            events = windows.push(time_s, data if isinstance(self.radar, Radar) else _as_cloud(data))
+            self.skipped, self._next_s = windows.skipped, time_s + self.radar.frame_period_s
+            return events
         points, bursts = self._points, self._bursts
         self._times_s[0] = time_s
         if bursts is None:
@@ -97,7 +104,7 @@ class Recognizer:
 
     def flush(self) -> list[Event]:
         """Say that the stream has ended. Gives a gesture that finished at its very end, and starts afresh."""
-        return self._stream.flush()
+        return (self._windows or self._stream).flush()
 
     def _feed(self, steps: Steps) -> list[Event]:
         self.skipped += len(set(steps.frame_times_s[np.isnan(steps.points[:, 0, 0])]))
@@ -105,12 +112,16 @@ class Recognizer:
 
     def _select(self, cloud: Any) -> Any:
         assert isinstance(self.radar, PointRadar)
-        if cloud.size and (cloud.ndim != 2 or cloud.shape[1] != 5 or cloud.dtype.kind not in "fiu"):
-            raise RadargestError(
-                f"a frame of points is numbers [point, 5] (x_m, y_m, z_m, velocity_m_s, snr_db), "
-                f"not {cloud.dtype} {list(cloud.shape)}; give 0 for what the sensor does not measure"
-            )
-        return cloud_points(cloud.reshape(-1, 5), np.array([0, cloud.size // 5]), self.radar, self.model.view)
+        return cloud_points(_as_cloud(cloud), np.array([0, cloud.size // 5]), self.radar, self.model.view)
+
+
+def _as_cloud(cloud: Any) -> Any:
+    if cloud.size and (cloud.ndim != 2 or cloud.shape[1] != 5 or cloud.dtype.kind not in "fiu"):
+        raise RadargestError(
+            f"a frame of points is numbers [point, 5] (x_m, y_m, z_m, velocity_m_s, snr_db), "
+            f"not {cloud.dtype} {list(cloud.shape)}; give 0 for what the sensor does not measure"
+        )
+    return cloud.reshape(-1, 5)
 
 
 def detect(
@@ -123,7 +134,10 @@ def detect(
     ['swipe_left']
     """
     recognizer = Recognizer(recording.radar, model, gestures=gestures)
-    events = [event for steps in step_blocks(recording, recognizer.model.view) for event in recognizer._feed(steps)]
+    if (windows := recognizer._windows) is not None:
+        events, recognizer.skipped = windows.run(recording), windows.skipped
+    else:
+        events = [event for steps in step_blocks(recording, recognizer.model.view) for event in recognizer._feed(steps)]
     if recognizer.skipped:
         notice("skipped %d of %d frames, which hold NaN or infinity", recognizer.skipped, len(recording))
     return events + recognizer.flush()

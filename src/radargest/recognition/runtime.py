@@ -13,7 +13,7 @@ from radargest.recognition.model import Model
 
 
 @lru_cache(maxsize=8)
-def _session(network: bytes) -> Any:
+def open_session(network: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the network is too small to share out
     try:
@@ -26,7 +26,7 @@ class Runtime:
     """Steps the network. For a single step, write `of_points` and `of_frames` and call `step`."""
 
     def __init__(self, model: Model):
-        self._session = _session(model.network)
+        self._session = open_session(model.network)
         shapes = {node.name: node.shape for node in self._session.get_inputs() + self._session.get_outputs()}
         wanted = {"of_points": [model.view.slots, POINT_FEATURES], "probabilities": [len(model.gestures) + 1]}
         if any(shapes.get(name, [])[1:] != shape for name, shape in wanted.items()):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from physics import noise, target
 
 from radargest import PRESETS, Mounting, RadargestError
-from radargest.dsp.maps import BEAM_SINES, RangeDopplerEncoder, SpectrogramEncoder
+from radargest.dsp.pictures import BEAM_SINES, RangeDopplerEncoder, SpectrogramEncoder
 from radargest.dsp.series import SeriesEncoder, accumulate, sinc_filter
 
 REAL, COMPLEX = PRESETS["stadelmayer2021"], PRESETS["sun2020"]

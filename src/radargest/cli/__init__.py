@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from radargest.cli import capture, learn, listen, papers, recognise
+from radargest.cli import capture, learn, listen, papers, recognise, studio
 from radargest.cli.console import complain
 from radargest.errors import RadargestError, notices_once
 
@@ -23,6 +23,7 @@ _COMMANDS: list[Callable[..., None]] = [
     recognise.detect,
     recognise.info,
     recognise.plot,
+    studio.studio,
     listen.listen,
     capture.record,
     capture.calibrate,
@@ -36,14 +37,9 @@ _COMMANDS: list[Callable[..., None]] = [
 for command in _COMMANDS:
     app.command()(command)
 
-_EXTRAS = {
-    "torch": "train",
-    "onnx": "train",
-    "matplotlib": "plot",
-    "paho": "mqtt",
-    "pynput": "keys",
-    "distributed": "cluster",
-}
+_EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot", "paho": "mqtt", "pynput": "keys"}
+_EXTRAS |= dict.fromkeys(["fastapi", "starlette", "uvicorn", "websockets"], "studio")
+_EXTRAS |= {"distributed": "cluster"}
 
 
 class _Notices(logging.Handler):

@@ -33,7 +33,8 @@ class PointEncoder:
         keep_noise: bool = False,
     ):
         self.radar, self.count, self._shape = radar, count, radar.shape
-        self._plan = (*plan_spectrum(radar, max_range_m, near_bias_db, keep_noise), np.zeros(count, np.int64))
+        self._spectrum = plan_spectrum(radar, max_range_m, near_bias_db, keep_noise)
+        self._plan = (*self._spectrum, np.zeros(count, np.int64))
 
     def __call__(self, samples: NDArray[Any]) -> Floats:
         leading = samples.shape[:-3]
@@ -44,6 +45,20 @@ class PointEncoder:
     def fill(self, samples: NDArray[Any], points: Floats) -> int:
         """Encode into float32 `[frame, count, 5]`, and give the number of non-finite frames."""
         return _encode(as_frames(samples, self._shape, self.radar.complex_samples, len(points)), points, *self._plan)
+
+    @property
+    def cells(self) -> Floats:
+        """`[2, cell]`: range_m and velocity_m_s of every cell that it chooses from."""
+        cells = self._spectrum.cells
+        return cells[:2, cells[3] > 0]
+
+    def strengths_db(self, frame: NDArray[Any]) -> Floats:
+        """`[cell]`: how far each of `cells` is above one frame's median cell. All 0 for a non-finite frame."""
+        self(frame)
+        cells, work = self._spectrum.cells, self._spectrum.work
+        levels_db = 20 * np.log10(np.nan_to_num(work[-1, : cells.shape[1]], posinf=0) + 1e-30)
+        strengths_db: Floats = levels_db[cells[3] > 0] - np.median(levels_db)
+        return strengths_db
 
 
 @kernel

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from radargest.dsp.activity import strongest
 from radargest.dsp.encoder import PointEncoder
-from radargest.dsp.maps import RangeDopplerEncoder, SpectrogramEncoder
+from radargest.dsp.pictures import RangeDopplerEncoder, SpectrogramEncoder
 from radargest.dsp.rows import FEATURES, RowEncoder
 from radargest.dsp.series import ALL_RANGES, SeriesEncoder, accumulate
 from radargest.dsp.spectrum import require_shape

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from radargest.dsp.activity import ActivityDetector, DetectorSettings
-from radargest.dsp.maps import SpectrogramEncoder
+from radargest.dsp.pictures import SpectrogramEncoder
 from radargest.dsp.series import SeriesEncoder
 from radargest.learning import training
 from radargest.learning.network import Network, Widths

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from radargest.dsp.activity import DetectorSettings
-from radargest.dsp.maps import BINS
+from radargest.dsp.pictures import BINS
 from radargest.learning.augment import Variation, vary
 from radargest.learning.scoring import GRACE_S
 from radargest.learning.takes import Take

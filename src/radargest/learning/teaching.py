@@ -6,10 +6,10 @@ Teaching a taught model grows a fresh branch from all examples so far, so it nei
 
 import itertools
 import math
+from os import environ as E
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os import environ as E
 
 import numpy as np
 import torch
@@ -86,9 +86,7 @@ def teach(clips: Sequence[Clip], base: Model, run: Run) -> tuple[Model, list[Out
     def tune(shown: list[Take], first: float, last: float) -> Model:
         splicer = Splicer(_sources(earlier + shown, background, life, recipe), names, base.view)
         count = math.ceil(updates * (last - first))
-        schedule = Schedule(
-            updates=count, rate=float(E.get("LR", 0.008)), streams=int(E.get("ST", 32)), steps=64, stretch=(first, last)
-        )
+        schedule = Schedule(updates=count, rate=float(E.get("LR",0.008)), streams=int(E.get("ST",32)), steps=64, stretch=(first, last))
         fit(network, splicer, schedule, seed=run.seed, progress=run.progress)
         origin = f"{base.trained_on}; {len(every)} examples taught"
         return package(network.merged(), base.family, base.view, gestures, origin, kept)
@@ -115,7 +113,7 @@ def _sources(examples: list[Take], background: list[Take], life: list[Take], rec
         Source(life, 0.35, plain, close_cut=0.3, cut=0.4, span_s=(2, 5), rehearsal=True),
         # Were the examples all that came from this sensor, its look alone would tell them from everything else.
         Source(alike, 0.7, plain, close_cut=0.7, cut=0.4, span_s=(2, 5), pause=0.85, rehearsal=True),
-        Source(examples, float(E.get("FR", 1)), recipe.variation, close_cut=1, pause=1, rehearsal=True, fragments=True),
+        Source(examples, float(E.get("FR",1)), recipe.variation, close_cut=1, pause=1, rehearsal=True, fragments=True),
     ]
 
 

@@ -35,6 +35,8 @@ class DetectorSettings:
             raise RadargestError(f"the detector's windows must be whole numbers of 1 to {MAX_FRAMES} frames")
         if not (0 < self.smoothing <= 1 and 0 < self.max_ratio < 1 and self.min_activity > 0):
             raise RadargestError("the detector needs 0 < smoothing <= 1, 0 < max_ratio < 1 and min_activity > 0")
+        if not 0 <= self.range_power <= 4:
+            raise RadargestError("the detector's range_power must be from 0, for no weighting by range, to 4")
 
 
 def strongest(points: Floats) -> tuple[Floats, Floats]:
@@ -67,7 +69,7 @@ class ActivityDetector:
 
     def __init__(self, settings: DetectorSettings | None = None):
         self.settings = settings = settings or DetectorSettings()
-        self._rule = settings.short_frames, *map(float, (settings.smoothing, settings.min_activity, settings.max_ratio))
+        self._rule = float(settings.smoothing), float(settings.min_activity), float(settings.max_ratio)
         self._past = np.zeros((2, settings.short_frames + settings.long_frames))
         self._state = np.zeros(6)
 
@@ -82,7 +84,7 @@ class ActivityDetector:
     def follow(self, magnitudes: Floats) -> Ints:
         """`feed`, given `weighted_magnitude`."""
         fired = np.empty(len(magnitudes), np.int64)
-        return fired[: _follow(magnitudes, *self._rule, self._past, self._state, fired)]
+        return fired[: _follow(magnitudes, self.settings.short_frames, *self._rule, self._past, self._state, fired)]
 
 
 @kernel

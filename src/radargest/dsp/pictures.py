@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from radargest.dsp.jit import kernel
 from radargest.dsp.rows import FEATURES, PEAK_RANGE_M, PEAK_SNR_DB, RowEncoder
-from radargest.dsp.spectrum import Plan, as_frames, direction, pair_products, plan_spectrum, transform
+from radargest.dsp.spectrum import Plan, direction, pair_products, plan_spectrum, transform
 from radargest.points import Floats, Ints
 from radargest.radar import Radar
 
@@ -27,14 +27,11 @@ class SpectrogramEncoder(RowEncoder):
     shape = (4, BINS)
 
     def __init__(self, radar: Radar, *, max_range_m: float = math.inf):
-        self._frames = radar.shape, radar.complex_samples
         plan = plan_spectrum(radar, max_range_m)
         bins = _bins(radar, plan)
         shares = np.array([1 / np.bincount(axis, minlength=BINS + 1).clip(1) for axis in bins], np.float32)
-        self._plan = (*plan[:5], plan.work, bins, shares, np.zeros_like(shares), _steering(radar, plan))
-
-    def fill(self, samples: NDArray[Any], rows: Floats) -> None:
-        _spectrograms(as_frames(samples, *self._frames, len(rows)), rows, *self._plan)
+        own = bins, shares, np.zeros_like(shares), _steering(radar, plan)
+        super().__init__(radar, self.shape, _spectrograms, *plan[:5], plan.work, *own)
 
 
 class RangeDopplerEncoder(RowEncoder):
@@ -46,12 +43,8 @@ class RangeDopplerEncoder(RowEncoder):
     shape = (3, BINS, BINS)
 
     def __init__(self, radar: Radar, *, max_range_m: float = math.inf):
-        self._frames = radar.shape, radar.complex_samples
         plan = plan_spectrum(radar, max_range_m)
-        self._plan = (*plan, _bins(radar, plan))
-
-    def fill(self, samples: NDArray[Any], rows: Floats) -> None:
-        _images(as_frames(samples, *self._frames, len(rows)), rows, *self._plan)
+        super().__init__(radar, self.shape, _images, *plan, _bins(radar, plan))
 
 
 def _bins(radar: Radar, plan: Plan) -> Ints:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from radargest.dsp.jit import inlined_kernel, kernel
 from radargest.dsp.rows import FEATURES, PEAK_RANGE_M, PEAK_SNR_DB, RowEncoder
-from radargest.dsp.spectrum import antenna_pairs, as_frames, phases_to_sines
+from radargest.dsp.spectrum import antenna_pairs, phases_to_sines
 from radargest.errors import RadargestError
 from radargest.points import Floats, Ints
 from radargest.radar import Radar
@@ -60,7 +60,6 @@ class SeriesEncoder(RowEncoder):
         rx, chirps, samples = radar.shape
         if chirps < 3 or samples < 8:
             raise RadargestError(f"a time series needs 3 chirps of 8 samples or more, not {chirps} of {samples}")
-        self.shape, self._frames = (4, chirps), (radar.shape, radar.complex_samples)
         # Noise is read from the farthest ranges, in what changes too fast from chirp to chirp to be motion.
         farthest = (1 if radar.complex_samples else 0.5) - 2 / samples
         filters = [sinc_filter(samples, *band).conj() for band in (passband(radar, field_of_view_m), (farthest, 1e-3))]
@@ -70,21 +69,16 @@ class SeriesEncoder(RowEncoder):
         antennas[:, 0], antennas[:, 1] = radar.antenna_signs or 1, radar.antenna_delays_s or 0
         antennas[:, 1] /= radar.chirp_period_s
         # One array, since each argument adds to the cost of a call: see `_series`.
-        self._constants = np.r_[phases_to_sines(radar).ravel(), radar.max_speed_m_s / np.pi, np.nan, antennas.ravel()]
-        self._plan = (
+        constants = np.r_[phases_to_sines(radar).ravel(), radar.max_speed_m_s / np.pi, np.nan, antennas.ravel()]
+        super().__init__(
+            radar,
+            (4, chirps),
+            _complex_series if radar.complex_samples else _series,
             weights.view(np.float32) if radar.complex_samples else weights.real.copy(),
             antenna_pairs(radar),
-            self._constants,
+            constants,
             np.zeros((3 * rx + 9, chirps), np.float32),
         )
-
-    def fill(self, samples: NDArray[Any], rows: Floats) -> None:
-        frames = as_frames(samples, *self._frames, len(rows))
-        _series(frames.view(np.float32) if self._frames[1] else frames, rows, *self._plan)
-
-    def reset(self) -> None:
-        """Forget the frame before."""
-        self._constants[_LAST_VELOCITY] = np.nan
 
 
 def accumulate(features: Floats, chirp_period_s: float) -> Floats:
@@ -99,6 +93,11 @@ def accumulate(features: Floats, chirp_period_s: float) -> Floats:
 
 
 _PER_RADIAN, _LAST_VELOCITY, _ANTENNAS = 6, 7, 8
+
+
+def _complex_series(frames: NDArray[np.complex64], *rest: Any) -> None:
+    """A complex chirp is a real one of twice the length."""
+    _series(frames.view(np.float32), *rest)
 
 
 @inlined_kernel

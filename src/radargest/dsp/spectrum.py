@@ -15,7 +15,8 @@ from radargest.errors import RadargestError
 from radargest.points import MIN_RANGE_M, NEAR_M, Floats, Ints
 from radargest.radar import Radar
 
-_NATIVE = {np.dtype(np.float32), np.dtype(np.uint16), np.dtype(np.complex64)}
+_NATIVE = {False: {np.dtype(np.float32), np.dtype(np.uint16)}, True: {np.dtype(np.complex64)}}
+"""What the kernels take as it is, for real and for complex samples."""
 
 
 class Plan(NamedTuple):
@@ -58,15 +59,17 @@ def antenna_pairs(radar: Radar) -> Ints:
 
 def as_frames(samples: NDArray[Any], shape: tuple[int, int, int], is_complex: bool, count: int) -> NDArray[Any]:
     """Samples as the kernels take them: `[count, rx, chirp, sample]`."""
-    require_shape(samples, shape, count)
-    if samples.dtype.kind not in ("c" if is_complex else "fiu"):
-        raise RadargestError(f"this radar gives {'complex' if is_complex else 'real'} samples, not {samples.dtype}")
-    if samples.dtype not in _NATIVE:
+    single = count == 1 and samples.shape == shape  # a live frame, for which these checks cost as much as the work
+    if not single:
+        require_shape(samples, shape, count)
+    if samples.dtype not in _NATIVE[is_complex]:
+        if samples.dtype.kind not in ("c" if is_complex else "fiu"):
+            raise RadargestError(f"this radar gives {'complex' if is_complex else 'real'} samples, not {samples.dtype}")
         with np.errstate(over="ignore"):
             samples = samples.astype(np.complex64 if is_complex else np.float32, order="C")
-    # Always read-only, so that memory maps and fresh arrays share one compiled kernel.
-    frames = np.ascontiguousarray(samples).reshape(count, *shape)
-    frames.setflags(write=False)
+    samples = np.ascontiguousarray(samples)
+    frames = samples[None] if single else samples.reshape(count, *shape)
+    frames.setflags(False)  # always read-only, so that memory maps and fresh arrays share one compiled kernel
     return frames
 
 

@@ -106,5 +106,6 @@ def network_input(encoding: Encoding, windows: Floats, angles: bool) -> Floats:
     if encoding == "series":
         series = accumulate(windows, 1)  # the network scales each channel, so the unit does not matter
         series[:, 3] = np.log1p(series[:, 3])
+        # The slopes add no information, but beside the sums they are too small for a convolution to find soon.
         return np.concatenate([series, np.diff(series[:, :3], prepend=np.float32(0))], axis=1)
     return np.ascontiguousarray(np.moveaxis(windows, 2, 1)[:, : None if angles else 1])

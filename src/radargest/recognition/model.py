@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -159,5 +159,11 @@ def _window(method: str, facts: Any) -> Window | None:
         return None
     if method not in WINDOW_METHODS:
         raise ValueError(f"its method, {method!r}, may be that of a newer radargest")
-    span_m = facts.pop("field_of_view_m")
-    return Window(field_of_view_m=span_m and tuple(span_m), **facts)
+    window = Window(**facts)
+    span_m = window.field_of_view_m
+    return replace(  # each conversion is also a check
+        window,
+        field_of_view_m=span_m and (float(span_m[0]), float(span_m[-1])),
+        waveform={name: float(value) for name, value in window.waveform.items()},
+        detector=asdict(window.settings),
+    )

@@ -71,6 +71,8 @@ class Recognizer:
             self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
         self._bursts = BurstEncoder(radar, view) if isinstance(radar, Radar) else None
         self._points: Floats = np.zeros((1, view.slots, 5), np.float32)
+        self._unseen: Any = None
+        """A window method's last frame, which is made into points only if they are asked for."""
         self._times_s = np.zeros(1)
         self._next_s = 0.0
 
@@ -88,7 +90,7 @@ class Recognizer:
             raise RadargestError(f"a frame's time must be a number of seconds, not {time_s}")
         if (windows := self._windows) is not None:
             events = windows.push(time_s, data if isinstance(self.radar, Radar) else _as_cloud(data))
-            self.skipped, self._next_s = windows.skipped, time_s + self.radar.frame_period_s
+            self.skipped, self._next_s, self._unseen = windows.skipped, time_s + self.radar.frame_period_s, data
             return events
         points, bursts = self._points, self._bursts
         self._times_s[0] = time_s
@@ -109,14 +111,18 @@ class Recognizer:
 
     @property
     def points(self) -> Floats:
-        """`[slot, 5]`: what the model saw of the last frame pushed (see `radargest.points`), until the next."""
+        """`[slot, 5]`: the last frame pushed, as the model's view has it (see `radargest.points`), until the next."""
+        if (data := self._unseen) is not None:
+            self._points = self._bursts(self._times_s, data).points if self._bursts else self._select(data)
+            self._unseen = None
         points: Floats = self._points[-1]
         return points
 
     @property
     def probabilities(self) -> dict[str, float]:
-        """Of each of the model's gestures, after the last frame pushed."""
-        return dict(zip(self.model.names, self._stream.probabilities[-1, 1:].tolist(), strict=True))
+        """Of each of the model's gestures, after the last frame pushed. A window method gives its last decision."""
+        latest = (self._windows or self._stream).probabilities[-1, 1:]
+        return dict(zip(self.model.names, latest.tolist(), strict=True))
 
     def _feed(self, steps: Steps) -> list[Event]:
         self.skipped += len(set(steps.frame_times_s[np.isnan(steps.points[:, 0, 0])]))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from radargest.dsp.activity import MAX_FRAMES, ActivityDetector, DetectorSettings
+from radargest.dsp.activity import ActivityDetector
 from radargest.dsp.jit import kernel
 from radargest.dsp.rows import PEAK_RANGE_M, PEAK_SNR_DB
 from radargest.errors import RadargestError
@@ -58,8 +58,6 @@ class Classifier:
         assert model.window is not None
         self._encoding, self._view, self._window = window_method(model.method).encoding, model.view, model.window
         self._session = open_session(model.network)
-        if not (0 < self._window.frames <= MAX_FRAMES and 1e-3 < self._window.step_s < BREAK_S):
-            raise RadargestError("the model's window is out of range; train it again")
         blank = np.zeros((1, self._window.frames, *feature_shape(self._encoding, self._view, self._window)), np.float32)
         wanted = [list(network_input(self._encoding, blank, self._window.angles).shape[1:]), [len(model.gestures) + 1]]
         if [node.shape[1:] for node in self._session.get_inputs() + self._session.get_outputs()] != wanted:
@@ -80,14 +78,11 @@ class WindowStream:
         self._classify, self._window, self._gestures = Classifier(model), model.window, model.gestures
         self._rows = Rows(window_method(model.method).encoding, radar, model.view, model.window)
         self._reported = set(reported)
-        try:
-            self._settings = DetectorSettings(**model.window.detector)  # type: ignore[arg-type]
-        except TypeError as error:
-            raise RadargestError(f"the model's detector cannot be run ({error}); train it again") from error
+        self._settings = model.window.settings
         self.skipped = 0
         """How many frames were passed over for holding NaN or infinity."""
-        self.probabilities: Floats = np.empty((0, len(model.gestures) + 1), np.float32)
-        """`[1, class]` of the last window that was classified, for display."""
+        self.probabilities: Floats = np.zeros((1, len(model.gestures) + 1), np.float32)
+        """`[1, class]` of the last window that was classified, for display. All 0 before the first."""
         self._restart()
 
     def _restart(self) -> None:

@@ -18,7 +18,8 @@ img { max-width: 100% }
 table { border-collapse: collapse; margin: .6em 0; font-size: 13px; font-variant-numeric: tabular-nums }
 caption { text-align: left; font-weight: 600; white-space: nowrap }
 th, td { padding: .25em .55em; text-align: right; border-bottom: 1px solid #e4e6ea }
-th:first-child, td:first-child, .words td, .words th { text-align: left }
+th:first-child, td:first-child { text-align: left; white-space: nowrap }
+.words td, .words th { text-align: left; white-space: normal }
 .published { color: #2458a6; font-style: italic }
 .unconverged { color: #767676 }
 .holds td:nth-child(2) { background: #d5f0d8 }
@@ -47,7 +48,8 @@ def document(title: str, parts: Iterable[str]) -> str:
 
 
 def tag(name: str, content: object, style: str = "") -> str:
-    return f'<{name} class="{style}">' * bool(style) + f"<{name}>" * (not style) + f"{escape(str(content))}</{name}>"
+    opening = f'{name} class="{style}"' if style else name
+    return f"<{opening}>{escape(str(content))}</{name}>"
 
 
 def table(header: Sequence[str], lines: Iterable[Line], caption: str = "", style: str = "") -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from radargest.errors import RadargestError
-from radargest.learning.windows.training import Course
+from radargest.learning.windows.training import LARGE, Course
 from radargest.recognition.methods import STREAM, WINDOW_METHODS
 from radargest.simulation.gestures import GESTURES
 
@@ -46,7 +46,11 @@ class Protocol:
         return replace(self, experiments=tuple(name for name in EXPERIMENTS if name in wanted))
 
 
-_LARGE = ("cnn2d-lstm", "cnn3d-lstm", "cnn3d-lstm-aoa")
+def _courses(updates: Mapping[str, int], most: int = Course.batch) -> dict[str, Course]:
+    """`most` limits the batch."""
+    courses = {method: Course.of(method, count) for method, count in updates.items()}
+    return {method: replace(course, batch=min(course.batch, most)) for method, course in courses.items()}
+
 
 FULL = Protocol(name="full", courses=dict.fromkeys(WINDOW_METHODS, Course()) | {STREAM: Course(20_000)})
 
@@ -59,14 +63,10 @@ DEFAULT = Protocol(
     points_trials=3,
     series_repeats=20,
     series_trials=3,
-    courses={
-        "cube": Course.of(2000),
-        **dict.fromkeys(_LARGE, Course.of(2400, 16)),
-        "shallow3d-lstm-aoa": Course.of(4000, 16),
-        "series": Course.of(3000),
-        "spectrogram": Course.of(3000),
-        STREAM: Course.of(4000),
-    },
+    courses=_courses(
+        dict.fromkeys(["cube", *LARGE], 3000)
+        | {"shallow3d-lstm-aoa": 6000, "series": 5000, "spectrogram": 5000, STREAM: 6000}
+    ),
     streaming_factor=3,
 )
 
@@ -82,12 +82,8 @@ QUICK = Protocol(
     series_people=4,
     series_repeats=2,
     series_trials=2,
-    courses={
-        "cube": Course.of(60, 16),
-        **dict.fromkeys(_LARGE, Course.of(5, 4)),
-        "shallow3d-lstm-aoa": Course.of(30, 8),
-        "series": Course.of(90),
-        "spectrogram": Course.of(90),
-        STREAM: Course.of(160),
-    },
+    courses=_courses(
+        {"cube": 60, **dict.fromkeys(LARGE, 4), "shallow3d-lstm-aoa": 30, "series": 90, "spectrogram": 90, STREAM: 160},
+        8,
+    ),
 )

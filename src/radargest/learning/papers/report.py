@@ -7,6 +7,7 @@ from typing import Any
 from radargest.learning.convergence import PLATEAU
 from radargest.learning.papers.page import Line, Shaded, chart, document, image, table, tag
 from radargest.learning.papers.published import GESTURES, PUBLISHED
+from radargest.recognition.methods import STREAM
 
 MISSING = "not available"
 Rows = Mapping[str, Any]
@@ -34,12 +35,14 @@ def _opening(results: Mapping[str, Any]) -> Iterator[str]:
         yield tag("p", "This run only shows that everything works. None of its accuracies is a result.", "warning")
     for data in results["data"]:
         origin = "simulated people, on the radar" if data["simulated"] else "people of the dataset"
-        yield tag("p", f"Data: {data['gestures']:,} gestures by {data['people']} {origin} {data['name']}.")
+        about = f"{data['gestures']:,} gestures by {data['people']} {origin} {data['name']}"
+        yield tag("p", f"Data: {about}. Experiments with one split test on {', '.join(data['tested'])}.")
     yield tag(
         "p",
         "Every method starts from random weights. Rows in blue italics are the papers' own, from their real people and "
         "gestures, so compare trends and not decimals. A row marked † has not converged, and supports no finding: its "
-        f"validation accuracy stayed near chance, or still rose by {100 * PLATEAU:g} points before its learning rate fell.",
+        f"validation accuracy stayed near chance, or still rose by {100 * PLATEAU:g} points before its learning rate "
+        "fell.",
     )
     yield tag("h2", "Findings")
     columns = ["claim", "verdict", "reason", "rule"]
@@ -123,12 +126,12 @@ def _streaming(rows: Rows) -> Iterator[str]:
     lines = []
     for method, row in rows.items():
         for group, score in row["scores"].items():
-            shares = (_percent(score[key]) for key in ("precision", "recall", "f1"))
+            shares = [_percent(score[key]) for key in ("precision", "recall", "f1")]
             lines.append(
                 _measured(f"{method}, {group}", row, *shares, score["false"] + score["missed"], score["labels"])
             )
             if method == "cube" and (theirs := PUBLISHED["streaming"].get(group)):
-                shares = map(_percent, (theirs["precision"]["all"], theirs["recall"]["all"], theirs["f1"]))  # type: ignore[assignment]
+                shares = [*map(_percent, (theirs["precision"]["all"], theirs["recall"]["all"], theirs["f1"]))]
                 lines.append(_published(f"cube, {group}", *shares, MISSING, 720))
     yield table(["method, people", "precision %", "recall %", "F1 %", "errors", "gestures"], lines)
 
@@ -163,7 +166,7 @@ def _detection(rows: Rows, names: list[str]) -> Iterator[str]:
 
     fitted = {method: {"threshold": row["threshold"], **(row["detector"] or {})} for method, row in rows.items()}
     lines = [
-        Line([m, *(f"{own[key]:.3g}" if key in own else "-" for key in fitted["cube"])]) for m, own in fitted.items()
+        Line([m, *(f"{own[key]:.4g}" if key in own else "-" for key in fitted["cube"])]) for m, own in fitted.items()
     ]
     yield table(["method", *fitted["cube"]], lines, "Fitted on the training people")
 
@@ -194,7 +197,7 @@ def _costs(costs: Rows) -> Iterator[str]:
     lines = []
     for method, values in costs["methods"].items():
         lines.append(Line([method, *cells(values, "-")]))
-        if method != "stream":
+        if method != STREAM:
             lines.append(_published(method, *cells(PUBLISHED["costs"].get(method, {}), MISSING)))
     yield table(["method", *(title for title, _ in columns.values())], lines)
 
@@ -211,6 +214,6 @@ def _protocol(protocol: Rows) -> str:
 
     lines = [Line([name.replace("_", " "), words(value)]) for name, value in protocol.items() if name != "courses"]
     for method, course in protocol["courses"].items():
-        how = "" if method == "stream" else f" of {course['batch']} windows, from a rate of {course['rate']:g}"
+        how = "" if method == STREAM else f" of {course['batch']} windows, from a rate of {course['rate']:g}"
         lines.append(Line([method, f"{course['updates']:,} updates{how}"]))
     return table(["setting", "value"], lines, style="words")

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from radargest.dsp.activity import DetectorSettings
 from radargest.formats.dataset import Clip
 from radargest.learning.evaluation import trial
 from radargest.learning.scoring import Trial, pair_up, score
@@ -59,7 +58,7 @@ def detection(model: Model, trials: Sequence[Trial], takes: Sequence[Take]) -> d
         return {"detection": matrix, "tails": None}
 
     timeline = Timeline(takes, model.window)
-    steps, of_labels, split = timeline.tails(DetectorSettings(**model.window.detector))  # type: ignore[arg-type]
+    steps, of_labels, split = timeline.tails(model.window.settings)
     by_detector = int((unanswered & (of_labels < 0)).sum())
     negatives = max(len(steps) - (len(unanswered) - by_detector), false_alarms)
     matrix |= {

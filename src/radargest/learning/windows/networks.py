@@ -55,7 +55,7 @@ def build(method: str, shape: Sequence[int], classes: int) -> nn.Sequential:
         before = next((layer.out_channels for layer in layers[::-1] if isinstance(layer, CONVOLUTIONS)), shape[0])
         convolution = CONVOLUTIONS[len(size) - 1](before, channels, size, padding=[n // 2 for n in size])  # type: ignore[arg-type]
         # Pooling before the ReLU gives the same as after it, on fewer values.
-        pooling = [POOLS[len(pool) - 1](pool, ceil_mode=True)] if pool else []  # type: ignore[arg-type]
+        pooling = [POOLS[len(pool) - 1](pool, ceil_mode=True)] if pool else []
         layers.extend([convolution, *pooling, nn.ReLU()])
 
     def connect(*sizes: int, dropout: float = 0) -> None:

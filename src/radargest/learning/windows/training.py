@@ -27,6 +27,7 @@ from radargest.learning.windows.networks import Standardise, build
 from radargest.learning.windows.tails import Timeline
 from radargest.recognition.model import GestureInfo, Model
 
+LARGE = ("cnn2d-lstm", "cnn3d-lstm", "cnn3d-lstm-aoa")
 _PIECE = 2**20
 """A batch goes through the network in pieces of about this many input values, which bounds the memory."""
 
@@ -41,11 +42,11 @@ class Course:
     drops: tuple[float, ...] = (5 / 15, 8 / 15, 11 / 15)
 
     @classmethod
-    def of(cls, updates: int | None, batch: int = 32) -> "Course":
+    def of(cls, method: str, updates: int | None) -> "Course":
         """Sun's course spends two thirds of its time hardly moving, so a shorter one is faster and drops later."""
         if updates is None or updates >= cls.updates:
             return cls(updates or cls.updates)
-        return cls(updates, batch, 1e-3, (0.8, 0.95))
+        return cls(updates, 16 if "lstm" in method else 32, 3e-4 if method in LARGE else 1e-3, (0.8, 0.95))
 
     def rate_at(self, update: int) -> float:
         return self.rate * 0.1 ** sum(update >= round(share * self.updates) for share in self.drops)
@@ -56,7 +57,9 @@ def train(
 ) -> Model:
     """A model of the clips' gestures. `family` says whether they are of a hand nearby or of an arm across a room."""
     plan = design(method, family, usual_radar(clips), field_of_view_m=field_of_view_m)
-    course, takes = Course.of(run.updates), plan.takes(clips, run)
+    course, takes = Course.of(method, run.updates), plan.takes(clips, run)
+    if run.updates is None:
+        notice("Sun's 15,000 updates can take hours on a processor; --updates 3000 is a short course")
     checkpoint = (
         run.folder / f"checkpoint-{digest(plan, course, run.seed, [(c.fingerprint, c.labels) for c in clips])}.npz"
     )
@@ -81,7 +84,8 @@ def learn(
     examples = Examples(timeline, plan, names, detector, variation)
     torch.manual_seed(run.seed)
     network = build(plan.method, plan.shape, len(names) + 1)
-    assert isinstance(scaling := network[0], Standardise)
+    scaling = network[0]
+    assert isinstance(scaling, Standardise)
     scaling.calibrate(torch.from_numpy(examples.batch(64, np.random.default_rng(run.seed))[0]))
 
     device, halved = choose_device()
@@ -131,7 +135,9 @@ def learn(
     origin = (
         f"{len(timeline.names):,} gestures by {len({take.person for take in labelled})} people, from random weights"
     )
-    return package(network.cpu(), plan, (new_gesture(name, labelled, 0) for name in names), detector, origin), checks
+    # The likeliest class always reaches this threshold, so it is the papers' rule.
+    gestures = (new_gesture(name, labelled, 1 / (len(names) + 1)) for name in names)
+    return package(network.cpu(), plan, gestures, detector, origin), checks
 
 
 def package(

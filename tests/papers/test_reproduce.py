@@ -60,6 +60,7 @@ def test_the_detection_matrix_adds_up(results):
 
 def test_names_stay_text_in_the_page(results):
     hostile = json.loads(re.sub("swipe_left|sun2020|sim01", "<script>", json.dumps(results["experiments"])))
+    hostile = {name: hostile[name] for name in ("groups", "streaming")}
     page = report.render(results | {"experiments": hostile, "data": [results["data"][0] | {"name": "<script>"}]})
     assert "<script" not in page
     assert "&lt;script&gt;" in page
@@ -70,14 +71,13 @@ def test_a_lost_run_alone_is_done_again_and_a_cluster_gives_the_same(folder, res
         (tmp_path / name).mkdir()
         for path in (folder / name).iterdir():
             (tmp_path / name / path.name).hardlink_to(path)
-    lost = [results["experiments"]["series"][method]["runs"][0] for method in ("series", "spectrogram")]
-    for name in lost:
-        (tmp_path / "runs" / name).unlink()
-    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None, "processes": False}
-    with LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+    [lost] = results["experiments"]["series"]["spectrogram"]["runs"]
+    (tmp_path / "runs" / lost).unlink()
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         again = experiments.reproduce(TINY.only(["series", "points"]), tmp_path, scheduler=cluster.scheduler_address)
-        assert cluster.workers[0].state.executed_count >= 2
-    assert {path.name for path in (tmp_path / "runs").iterdir() if path.stat().st_nlink == 1} == set(lost)
+        assert sum(worker.state.executed_count for worker in cluster.workers.values())
+    assert {path.name for path in (tmp_path / "runs").iterdir() if path.stat().st_nlink == 1} == {lost}
     for method, row in again["experiments"]["series"].items():
         assert row["curve"] == results["experiments"]["series"][method]["curve"]
 

@@ -120,6 +120,8 @@ def _workers(scheduler: str | None) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise RadargestError(f"{scheduler}: no Dask scheduler answers ({error}); check the address") from error
     with client, joblib.parallel_config("dask"):
+        if sum(client.nthreads().values()) == 1:
+            notice("%s has a single worker thread, so joblib trains here instead; start more workers", scheduler)
         yield
 
 
@@ -128,11 +130,13 @@ def _run(jobs: Sequence[Job], folder: Path, progress: Progress) -> None:
     left = [job for path, job in distinct.items() if not path.exists()]
     if len(left) < len(distinct):
         notice("%d of %d runs are done already", len(distinct) - len(left), len(distinct))
+    if not left:
+        return
     for job in {(job.data.name, job.method): job for job in left}.values():  # or workers would race to fill the cache
         job.takes(Run(folder=folder / "cache", progress=progress))
     # The largest networks go first, so that no core is left waiting for one at the end.
     left.sort(key=lambda job: "lstm" not in job.method)
-    parallel = joblib.Parallel(-1 if len(left) > 1 else 1, return_as="generator_unordered", batch_size=1)
+    parallel = joblib.Parallel(-1, return_as="generator_unordered", batch_size=1)
     for _ in progress(parallel(joblib.delayed(perform)(job, folder) for job in left), len(left), "Runs"):
         pass
 

@@ -181,7 +181,7 @@ def _series(frames: NDArray[Any], rows: Floats, weights: Floats, pairs: Ints, co
             a, b = np.float32(constants[2 * axis]), np.float32(constants[2 * axis + 1])
             for c in range(count):
                 sines[c] = min(np.float32(1), max(np.float32(-1), a * work[phase, c] + b * work[phase + 1, c]))
-        if not total + noise + level < np.inf:  # fast math optimises `isfinite` of a sum away
+        if not total + noise + level < np.inf:
             row[:] = np.nan
             continue
         before = constants[_LAST_VELOCITY]

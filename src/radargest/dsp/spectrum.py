@@ -155,10 +155,10 @@ def transform(frame: NDArray[Any], slow: Floats, fast: Floats, size: int, work: 
     floor = level * np.float32(1e-6) + np.float32(1e-30)
     total, loudness = np.float32(0), np.float32(0)
     for i in range(size):
-        total += np.float32(1) / (magnitude[i] + floor)
+        total += np.float32(1) / max(magnitude[i], floor)
         loudness += magnitude[i]
     noise = size / total
-    return float(noise) if np.isfinite(noise + loudness) else math.nan
+    return float(noise) if noise + loudness < np.inf else math.nan
 
 
 @inlined_kernel

@@ -15,7 +15,7 @@ from radargest.errors import RadargestError
 from radargest.points import MIN_RANGE_M, NEAR_M, Floats, Ints
 from radargest.radar import Radar
 
-_NATIVE = {False: {np.dtype(np.float32), np.dtype(np.uint16)}, True: {np.dtype(np.complex64)}}
+_NATIVE: dict[bool, set[np.dtype[Any]]] = {False: {np.dtype("f4"), np.dtype("u2")}, True: {np.dtype("c8")}}
 """What the kernels take as it is, for real and for complex samples."""
 
 
@@ -69,7 +69,8 @@ def as_frames(samples: NDArray[Any], shape: tuple[int, int, int], is_complex: bo
             samples = samples.astype(np.complex64 if is_complex else np.float32, order="C")
     samples = np.ascontiguousarray(samples)
     frames = samples[None] if single else samples.reshape(count, *shape)
-    frames.setflags(False)  # always read-only, so that memory maps and fresh arrays share one compiled kernel
+    # Always read-only, so that memory maps and fresh arrays share one compiled kernel. A keyword would be slower.
+    frames.setflags(False)  # type: ignore[call-arg]
     return frames
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from radargest.cli import capture, learn, listen, recognise, studio
+from radargest.cli import capture, learn, listen, papers, recognise, studio
 from radargest.cli.console import complain
 from radargest.errors import RadargestError, notices_once
 
@@ -32,12 +32,14 @@ _COMMANDS: list[Callable[..., None]] = [
     learn.evaluate,
     learn.teach,
     learn.export,
+    papers.reproduce,
 ]
 for command in _COMMANDS:
     app.command()(command)
 
 _EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot", "paho": "mqtt", "pynput": "keys"}
 _EXTRAS |= dict.fromkeys(["fastapi", "starlette", "uvicorn", "websockets"], "studio")
+_EXTRAS |= {"distributed": "cluster"}
 
 
 class _Notices(logging.Handler):

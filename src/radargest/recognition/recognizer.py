@@ -14,6 +14,7 @@ from radargest.radar import PointRadar, Radar
 from radargest.recognition.frontend import BurstEncoder, Steps, cloud_points, require_resolving, step_blocks
 from radargest.recognition.model import Model, load_model
 from radargest.recognition.stream import Stream
+from radargest.recognition.windows import WindowStream
 from radargest.recording import Event, Frame, Recording
 
 ModelLike = Model | str | PathLike[str]
@@ -65,9 +66,13 @@ class Recognizer:
             notice("this sensor measures no %s, so these gestures are off: %s", axes, ", ".join(off))
         self.skipped = 0
         """How many frames were passed over for holding NaN or infinity."""
-        self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
+        self._windows = WindowStream(self.model, radar, self.gestures) if self.model.window else None
+        if self._windows is None:
+            self._stream = Stream(self.model, (*sees, isinstance(radar, Radar)), radar.frame_period_s, self.gestures)
         self._bursts = BurstEncoder(radar, view) if isinstance(radar, Radar) else None
         self._points: Floats = np.zeros((1, view.slots, 5), np.float32)
+        self._unseen: Any = None
+        """A window method's last frame, which is made into points only if they are asked for."""
         self._times_s = np.zeros(1)
         self._next_s = 0.0
 
@@ -83,6 +88,10 @@ class Recognizer:
             data, time_s = np.asarray(frame), self._next_s if time_s is None else time_s
         if not math.isfinite(time_s):
             raise RadargestError(f"a frame's time must be a number of seconds, not {time_s}")
+        if (windows := self._windows) is not None:
+            events = windows.push(time_s, data if isinstance(self.radar, Radar) else _as_cloud(data))
+            self.skipped, self._next_s, self._unseen = windows.skipped, time_s + self.radar.frame_period_s, data
+            return events
         points, bursts = self._points, self._bursts
         self._times_s[0] = time_s
         if bursts is None:
@@ -98,18 +107,22 @@ class Recognizer:
 
     def flush(self) -> list[Event]:
         """Say that the stream has ended. Gives a gesture that finished at its very end, and starts afresh."""
-        return self._stream.flush()
+        return (self._windows or self._stream).flush()
 
     @property
     def points(self) -> Floats:
-        """`[slot, 5]`: what the model saw of the last frame pushed (see `radargest.points`), until the next."""
+        """`[slot, 5]`: the last frame pushed, as the model's view has it (see `radargest.points`), until the next."""
+        if (data := self._unseen) is not None:
+            self._points = self._bursts(self._times_s, data).points if self._bursts else self._select(data)
+            self._unseen = None
         points: Floats = self._points[-1]
         return points
 
     @property
     def probabilities(self) -> dict[str, float]:
-        """Of each of the model's gestures, after the last frame pushed."""
-        return dict(zip(self.model.names, self._stream.probabilities[-1, 1:].tolist(), strict=True))
+        """Of each of the model's gestures, after the last frame pushed. A window method gives its last decision."""
+        latest = (self._windows or self._stream).probabilities[-1, 1:]
+        return dict(zip(self.model.names, latest.tolist(), strict=True))
 
     def _feed(self, steps: Steps) -> list[Event]:
         self.skipped += len(set(steps.frame_times_s[np.isnan(steps.points[:, 0, 0])]))
@@ -117,12 +130,16 @@ class Recognizer:
 
     def _select(self, cloud: Any) -> Any:
         assert isinstance(self.radar, PointRadar)
-        if cloud.size and (cloud.ndim != 2 or cloud.shape[1] != 5 or cloud.dtype.kind not in "fiu"):
-            raise RadargestError(
-                f"a frame of points is numbers [point, 5] (x_m, y_m, z_m, velocity_m_s, snr_db), "
-                f"not {cloud.dtype} {list(cloud.shape)}; give 0 for what the sensor does not measure"
-            )
-        return cloud_points(cloud.reshape(-1, 5), np.array([0, cloud.size // 5]), self.radar, self.model.view)
+        return cloud_points(_as_cloud(cloud), np.array([0, cloud.size // 5]), self.radar, self.model.view)
+
+
+def _as_cloud(cloud: Any) -> Any:
+    if cloud.size and (cloud.ndim != 2 or cloud.shape[1] != 5 or cloud.dtype.kind not in "fiu"):
+        raise RadargestError(
+            f"a frame of points is numbers [point, 5] (x_m, y_m, z_m, velocity_m_s, snr_db), "
+            f"not {cloud.dtype} {list(cloud.shape)}; give 0 for what the sensor does not measure"
+        )
+    return cloud.reshape(-1, 5)
 
 
 def detect(
@@ -135,7 +152,10 @@ def detect(
     ['swipe_left']
     """
     recognizer = Recognizer(recording.radar, model, gestures=gestures)
-    events = [event for steps in step_blocks(recording, recognizer.model.view) for event in recognizer._feed(steps)]
+    if (windows := recognizer._windows) is not None:
+        events, recognizer.skipped = windows.run(recording), windows.skipped
+    else:
+        events = [event for steps in step_blocks(recording, recognizer.model.view) for event in recognizer._feed(steps)]
     if recognizer.skipped:
         notice("skipped %d of %d frames, which hold NaN or infinity", recognizer.skipped, len(recording))
     return events + recognizer.flush()

@@ -63,9 +63,9 @@ def fit(
         made = _blocks(splicer, schedule, seed, range(len(losses), blocks), torch.bfloat16 if halved else torch.float32)
         for chunks in progress(made, blocks - len(losses), "Training"):
             state: State | None = None
-            total = 0.0
-            for chunk, tensors in enumerate(chunks):
-                of_points, of_frames, *targets = (tensor.to(device) for tensor in tensors)
+            total = torch.zeros((), device=device)  # a copy to or from a GPU waits for it, so make few
+            moved = [[tensor.to(device) for tensor in tensors] for tensors in chunks]
+            for chunk, (of_points, of_frames, *targets) in enumerate(moved):
                 with torch.autocast("cpu", torch.bfloat16, enabled=halved):
                     logits, state = network(of_points, of_frames, state)
                 assert state is not None
@@ -81,8 +81,8 @@ def fit(
                     optimiser.param_groups[0]["lr"] = schedule.rate_at(done)
                     optimiser.step()
                 network.zero_grad()
-                state, total = (state[0].detach(), state[1].detach()), total + loss.item()
-            losses.append(total / _CHUNKS)
+                state, total = (state[0].detach(), state[1].detach()), total + loss.detach()
+            losses.append(total.item() / _CHUNKS)
             if checkpoint and (len(losses) % 20 == 0 or len(losses) == blocks):
                 save(checkpoint, network, optimisers, losses)
     finally:

@@ -29,7 +29,7 @@ RECIPES = {
     "hand": Recipe(
         view=View(slots=16, max_range_m=1.3, near_bias_db=20.0, memory_s=0.6),
         widths=(32, 40, 80, 32),  # a memory that is a multiple of 16 trains a quarter faster
-        updates=56_000,
+        updates=48_000,
         threshold=0.5,
         variation=Variation(
             tempo=0.17, size=0.17, stretch=0.13, distance=0.17, aim=0.12, jitter_m=0.03, wander=0.05, thinning=0.6

@@ -95,25 +95,26 @@ def learn(
     checks = [Check(int(update), *map(float, rest)) for update, *rest in history]
     stops = np.linspace(0, course.updates, min(course.updates, max(CHECKS, course.updates // 150)) + 1).astype(int)
     held = Timeline(validation, plan.window) if validation else None
-    piece = max(1, _PIECE // math.prod(plan.shape))
+    piece = max(1, _PIECE * (1 if device.type == "cpu" else 8) // math.prod(plan.shape))
 
     def logits(inputs: torch.Tensor) -> torch.Tensor:
         with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-            return torch.as_tensor(network(inputs.to(device))).float().cpu()
+            return torch.as_tensor(network(inputs.to(device))).float()
 
     def accuracy(held: Timeline) -> float:
         parts = (precut(held, plan, slice(first, first + piece)) for first in range(0, len(held.names), piece))
         with torch.no_grad():
             said = torch.cat([logits(torch.from_numpy(plan.inputs(plan.features(rows)))) for rows in parts])
-        return float(np.mean(np.array(names)[said[:, 1:].argmax(1).numpy()] == held.names))
+        return float(np.mean(np.array(names)[said[:, 1:].argmax(1).tolist()] == held.names))
 
-    def step(update: int) -> float:
-        inputs, classes = map(torch.from_numpy, examples.batch(course.batch, np.random.default_rng([run.seed, update])))
-        total = 0.0
+    def step(update: int) -> torch.Tensor:
+        batch = examples.batch(course.batch, np.random.default_rng([run.seed, update]))
+        inputs, classes = (torch.from_numpy(array).to(device) for array in batch)
+        total = torch.zeros((), device=device)
         for part, wanted in zip(inputs.split(piece), classes.split(piece), strict=True):  # type: ignore[no-untyped-call]
             loss = functional.cross_entropy(logits(part), wanted, reduction="sum") / course.batch
             loss.backward()  # type: ignore[no-untyped-call]
-            total += loss.item()
+            total += loss.detach()
         optimiser.param_groups[0]["lr"] = course.rate_at(update)
         optimiser.step()
         optimiser.zero_grad()
@@ -124,7 +125,7 @@ def learn(
         updates = range(stops[number], stops[number + 1])
         torch.manual_seed(run.seed + updates.start)  # so that a resumed run drops out the same units
         network.train()
-        loss = float(np.mean([step(update) for update in updates]))
+        loss = torch.stack([step(update) for update in updates]).mean().item()
         network.eval()
         rate = course.rate_at(updates.start) / course.rate
         checks.append(Check(updates.stop, loss, accuracy(held) if held else math.nan, rate))

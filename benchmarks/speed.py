@@ -18,72 +18,81 @@ RADAR = radargest.PRESETS["infineon-gesture"]
 CELLS = 25
 
 
-def openradar():
+def openradar(radar):
     from mmwave import dsp
 
-    angles = np.radians(np.arange(-90, 91))
-    steering = np.exp(-1j * np.pi * np.outer(np.sin(angles), np.arange(3))).astype(np.complex64)
+    angles, ranges = np.radians(np.arange(-90, 91)), radar.samples // (1 if radar.complex_samples else 2)
+    steering = np.exp(-1j * np.pi * np.outer(np.sin(angles), np.arange(radar.shape[0]))).astype(np.complex64)
+    hann = dsp.utils.Window.HANNING
 
     def front_end(frame):
-        cube = dsp.range_processing(frame.transpose(1, 0, 2), window_type_1d=dsp.utils.Window.HANNING)
+        cube = dsp.range_processing(frame.transpose(1, 0, 2), window_type_1d=hann)[..., :ranges]
         power, spectrum = dsp.doppler_processing(
-            cube[..., :32], 1, clutter_removal_enabled=True, interleaved=False, window_type_2d=dsp.utils.Window.HANNING
+            cube, 1, clutter_removal_enabled=True, interleaved=False, window_type_2d=hann
         )
-        ranges, dopplers = np.unravel_index(np.argpartition(power.ravel(), -CELLS)[-CELLS:], power.shape)
-        return power, dsp.aoa_bartlett(steering, spectrum[ranges, :, dopplers].T, axis=0)
+        cells = np.unravel_index(np.argpartition(power.ravel(), -CELLS)[-CELLS:], power.shape)
+        return power, dsp.aoa_bartlett(steering, spectrum[cells[0], :, cells[1]].T, axis=0)
 
     return front_end, lambda result: np.unravel_index(result[0].argmax(), result[0].shape)
 
 
-def xwr():
+def xwr(radar):
     os.environ["JAXTYPING_DISABLE"] = "1"
-    from xwr.rsp.numpy import AWRL6844EVM
+    from xwr.rsp.numpy import AWRL6844EVM, AWR1843Boost
 
-    processor = AWRL6844EVM(window=True)
+    processor = (AWR1843Boost if radar.complex_samples else AWRL6844EVM)(window=True)
 
     def range_doppler(frame):
         return processor.doppler_range((frame - frame.mean(axis=1, keepdims=True)).transpose(1, 0, 2)[None, :, None])
 
     def peak(result):
-        doppler, range_bin = np.unravel_index(np.abs(result).sum(axis=(0, 2, 3)).argmax(), (32, 33))
-        return range_bin, doppler - 16
+        power = np.abs(result).sum(axis=(0, 2, 3))
+        doppler, range_bin = np.unravel_index(power.argmax(), power.shape)
+        return range_bin, doppler - radar.chirps // 2
 
     return range_doppler, peak
 
 
-def ours():
-    encoder = PointEncoder(RADAR, CELLS)
-    return encoder, lambda points: (
-        round(points[0, 0] / RADAR.range_bin_m),
-        round(points[0, 1] / RADAR.velocity_bin_m_s),
-    )
+def ours(radar):
+    def peak(points):
+        return round(points[0, 0] / radar.range_bin_m), round(points[0, 1] / radar.velocity_bin_m_s)
+
+    return PointEncoder(radar, CELLS), peak
 
 
-def race():
-    chirp, sample = np.arange(32)[:, None], np.arange(64)
-    known = (
-        2000
-        + 100 * np.cos(2 * np.pi * (12 * sample / 64 + 4 * chirp / 32))
-        + np.random.default_rng(0).normal(0, 2, RADAR.shape)
+def runners(radar):
+    """Each library's function of one frame, once it has found a known target."""
+    wave = np.exp(
+        2j
+        * np.pi
+        * np.add.outer(4 * np.arange(radar.chirps) / radar.chirps, 12 * np.arange(radar.samples) / radar.samples)
     )
-    runners = {}
-    for name, (run, peak) in {"OpenRadar": openradar(), "xwr": xwr(), "encoder": ours()}.items():
-        if (found := tuple(map(int, peak(run(known.astype(np.float32)))))) != (12, 4):
+    known = 2000 + 100 * wave + np.random.default_rng(0).normal(0, 2, radar.shape)
+    known = known.astype(np.complex64) if radar.complex_samples else known.real.astype(np.float32)
+    checked = {}
+    for name, (run, peak) in {"OpenRadar": openradar(radar), "xwr": xwr(radar), "encoder": ours(radar)}.items():
+        if (found := tuple(map(int, peak(run(known))))) != (12, 4):
             sys.exit(f"{name} puts a target in cell (12, 4) at {found}")
-        runners[name] = run
-    runners["push"] = radargest.Recognizer(RADAR).push
+        checked[name] = run
+    return checked | {"push": radargest.Recognizer(radar).push}
 
-    session = radargest.simulate(DEFAULT_GESTURES * 4, seed=1)
-    in_view = [any(start_s <= t <= end_s for _, start_s, end_s in session.labels) for t in session.recording.times_s]
-    frames = list(session.recording.samples[:][in_view].astype(np.float32))
-    times_us = {name: [] for name in runners}
-    for _ in range(41):  # interleaved, so that a busy moment slows all alike
-        for name, run in runners.items():
+
+def interleaved(runs, frames, rounds):
+    """Median microseconds a frame. Taking turns, so that a busy moment slows all alike."""
+    times_us = {name: [] for name in runs}
+    for _ in range(rounds):
+        for name, run in runs.items():
             start_s = time.perf_counter()
             for frame in frames:
                 run(frame)
             times_us[name].append((time.perf_counter() - start_s) / len(frames) * 1e6)
-    us = {name: np.median(values) for name, values in times_us.items()}
+    return {name: np.median(values) for name, values in times_us.items()}
+
+
+def race():
+    session = radargest.simulate(DEFAULT_GESTURES * 4, seed=1)
+    in_view = [any(start_s <= t <= end_s for _, start_s, end_s in session.labels) for t in session.recording.times_s]
+    us = interleaved(runners(RADAR), list(session.recording.samples[:][in_view].astype(np.float32)), 41)
     common.report("OpenRadar's front end", f"{us['OpenRadar']:.1f} us")
     common.report("xwr's range-Doppler map", f"{us['xwr']:.1f} us")
     ratios = f"{us['OpenRadar'] / us['encoder']:.1f}x OpenRadar, {us['xwr'] / us['encoder']:.1f}x xwr"

@@ -1,7 +1,11 @@
+import logging
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from radargest.cli import main
 
 settings.register_profile(
     "quick",
@@ -46,3 +50,19 @@ def settings_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("settings")
     monkeypatch.setenv("RADARGEST_CONFIG_DIR", str(folder))
     return folder
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command line in a fresh folder, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("radargest"), "handlers", [])
+    monkeypatch.setattr(logging.getLogger("radargest"), "level", logging.NOTSET)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["radargest", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run

@@ -1,5 +1,4 @@
 import json
-import logging
 import subprocess
 import sys
 
@@ -7,24 +6,8 @@ import numpy as np
 import pytest
 from scenes import FIVE, scene
 
-from radargest.cli import main
 from radargest.formats import write_points
 from radargest.simulation.sensors import as_point_sensor
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    """Runs a command line in a fresh folder, and gives its status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("radargest"), "handlers", [])
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["radargest", *map(str, words)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -50,6 +33,25 @@ def test_detect_prints_results_and_notices_apart(run, five):
 
 def test_detect_options(run, five):
     assert run("detect", five, "--mirror", "--gestures", "swipe_left,swipe_right")[1].split()[2::4] == FIVE[2:0:-1]
+
+
+def test_a_folder_gives_each_recording_below_it_in_order(run, five, tmp_path):
+    (tmp_path / "all/b").mkdir(parents=True)
+    (tmp_path / "all/notes.txt").write_text("Tuesday")
+    for name in "all/b/2.npy", "all/a.npy", "all/.hidden.npy":
+        (tmp_path / name).write_bytes((tmp_path / five).read_bytes())
+    status, out, err = run("detect", "./all", "--json")
+    events = [json.loads(line) for line in out.splitlines()]
+    assert (status, err.count("infineon-gesture")) == (0, 1)
+    assert [(e["source"], e["gesture"]) for e in events] == [
+        (f"./all/{n}", g) for n in ("a.npy", "b/2.npy") for g in FIVE
+    ]
+
+
+def test_a_recording_folder_is_one_source(run, five, tmp_path):
+    (tmp_path / "take").mkdir()
+    (tmp_path / five).rename(tmp_path / "take/radar.npy")
+    assert {json.loads(line)["source"] for line in run("detect", "take", "--json")[1].splitlines()} == {"take"}
 
 
 def test_a_bad_file_does_not_stop_the_others(run, five, tmp_path):

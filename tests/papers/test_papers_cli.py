@@ -1,22 +1,18 @@
 import json
 
 import pytest
-from test_cli import run  # noqa: F401
 
 
-@pytest.fixture
-def command(run):  # noqa: F811
-    return run
-
-
-def test_a_trained_method_is_an_ordinary_model(command):
-    command("simulate", "set", "--gestures", "push,pull", "--people", 2, "--repeats", 2)
-    status, out, _ = command(*"train set --method series --field-of-view 0.1 0.8 --updates 2 --out m".split(" "))
+def test_a_trained_method_is_an_ordinary_model(run):
+    run("simulate", "set", "--gestures", "push,pull", "--people", 2, "--repeats", 2)
+    status, out, _ = run(
+        "train", "set", "--method", "series", "--field-of-view", 0.1, 0.8, "--updates", 2, "--out", "m"
+    )
     assert (status, "held out" in out) == (0, True)
-    facts = json.loads(command("info", "m", "--json")[1])
+    facts = json.loads(run("info", "m", "--json")[1])
     assert (facts["method"], facts["window"]["field_of_view_m"]) == ("series", [0.1, 0.8])
-    assert "short_frames" in command("info", "m")[1]
-    assert json.loads(command("evaluate", "set", "--model", "m", "--json")[1])["labels"] == 8
+    assert "short_frames" in run("info", "m")[1]
+    assert json.loads(run("evaluate", "set", "--model", "m", "--json")[1])["labels"] == 8
 
 
 @pytest.mark.parametrize(
@@ -31,6 +27,6 @@ def test_a_trained_method_is_an_ordinary_model(command):
         ("reproduce --out r --dataset missing", "missing"),
     ],
 )
-def test_mistakes_are_named_and_write_nothing(line, message, command, tmp_path):
-    status, _, err = command(*line.split())
+def test_mistakes_are_named_and_write_nothing(line, message, run, tmp_path):
+    status, _, err = run(*line.split())
     assert (status, message in err, list(tmp_path.iterdir())) == (2, True, [])

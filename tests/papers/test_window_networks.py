@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from test_window_encoders import ENCODERS, REAL, frame
 
 from radargest import PRESETS
 from radargest.learning.windows.design import design
@@ -10,7 +11,6 @@ from radargest.learning.windows.networks import build, operations
 from radargest.learning.windows.training import Course
 from radargest.recognition.methods import WINDOW_METHODS
 from radargest.recognition.runtime import open_session
-from test_window_encoders import ENCODERS, REAL, frame
 
 SUN = PRESETS["sun2020"]
 

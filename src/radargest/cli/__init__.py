@@ -51,7 +51,9 @@ class _Notices(logging.Handler):
 def main() -> None:
     # Our matrices are small: a pool of BLAS threads only spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.getLogger("radargest").handlers = [_Notices()]
+    logger = logging.getLogger("radargest")
+    logger.handlers = [_Notices()]
+    logger.setLevel(logging.INFO)
     try:
         with notices_once():
             app(prog_name="radargest")

@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 from radargest.errors import RadargestError
 
-Dataset = Annotated[Path, Argument(help="A folder with labels.csv, DEEPCRAFT sessions, or Infineon's, ti-hand or mHomeGes.")]
+Dataset = Annotated[
+    Path, Argument(help="A folder with labels.csv, DEEPCRAFT sessions, or Infineon's, ti-hand or mHomeGes.")
+]
 Model = Annotated[str, Option(metavar="NAME|FILE", help="hand, arm, or a model file.")]
 Gestures = Annotated[str | None, Option(metavar="a,b|all", help="What to report. Default: the model's choice.")]
 Radar = Annotated[

@@ -1,9 +1,11 @@
 """Commands that look at recordings."""
 
 import json
+import os
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +13,9 @@ import radargest
 from radargest.cli import options
 from radargest.cli.console import complain, event_json, event_text, print_table
 from radargest.errors import RadargestError
+
+if TYPE_CHECKING:
+    from radargest.recording import Event
 
 
 def demo(
@@ -51,7 +56,7 @@ def demo(
 
 
 def detect(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Recordings.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Recordings, or folders of them.")],
     model: options.Model = "hand",
     gestures: options.Gestures = None,
     radar: options.Radar = None,
@@ -59,24 +64,39 @@ def detect(
     mirror: options.Mirror = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print the gestures in recordings. A bad file does not stop the others."""
-    from radargest.formats.reporting import about
+    """Print the gestures in recordings, on all cores. A bad file does not stop the others."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from radargest.formats.finding import recordings_at
+    from radargest.formats.reporting import about, once_for
     from radargest.recognition.recognizer import choose_gestures
 
     loaded, failed = radargest.load_model(model), False
     names = choose_gestures(loaded, gestures)
-    for path in paths:
+
+    def run(path: str, folder: str) -> "list[Event] | RadargestError":
         try:
-            with about(path):
-                events = radargest.detect(
-                    radargest.read(path, radar=radar, rotate=rotate, mirror=mirror), loaded, gestures=names
-                )
+            with about(path), nullcontext() if path == folder else once_for(folder):
+                recording = radargest.read(path, radar=radar, rotate=rotate, mirror=mirror)
+                return radargest.detect(recording, loaded, gestures=names)
         except RadargestError as error:
-            complain(str(error))
-            failed = True
-            continue
-        for event in events:
-            print(event_json(event, path) if as_json else f"{path}  " * (len(paths) > 1) + event_text(event))
+            return error
+
+    found = [(path, given) for given in paths for path in recordings_at(given, radar)]
+    named = len(paths) > 1 or found[0][0] != paths[0]
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        # One file stays on this thread, where Ctrl-C reaches it.
+        results = (pool.map if len(found) > 1 else map)(run, *zip(*found, strict=True))
+        for (path, _), events in zip(found, results, strict=True):
+            if isinstance(events, RadargestError):
+                complain(str(events))
+                failed = True
+                continue
+            for event in events:
+                print(event_json(event, path) if as_json else f"{path}  " * named + event_text(event))
+    finally:
+        pool.shutdown(cancel_futures=True)
     if failed:
         raise typer.Exit(2)
 

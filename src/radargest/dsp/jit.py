@@ -1,9 +1,11 @@
 """How kernels are compiled: on first use, with the result kept on disk."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -15,6 +17,19 @@ _OPTIONS = {
     # Test for them with `abs(x) < inf`: `isfinite` compiles to `x - x`, which reassociation folds away.
     "fastmath": {"afn", "arcp", "contract", "nsz", "reassoc"},
 }
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Explains the wait, to a program that logs at this level."""
+
+    def on_start(self, _: object) -> None:
+        logging.getLogger("radargest").info("compiling for this machine, which takes some seconds, once")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Compiling())
 
 
 def kernel(function: Kernel) -> Kernel:

@@ -39,7 +39,7 @@ def tell(path: StrPath, template: str, *values: object) -> None:
         notice(f"%s: {template}", path, *values)
     elif (group, template) not in _told:
         _told.add((group, template))
-        notice(f"%s: {template} (not repeated for the dataset's other files)", path, *values)
+        notice(f"%s: {template} (not repeated for the other files)", path, *values)
 
 
 @contextmanager

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from radargest.errors import RadargestError
-from radargest.formats import dca1000_stream, deepcraft_session, infineon, point_csv, timestamps
+from radargest.formats import dca1000_stream, deepcraft_session, timestamps
 from radargest.formats.dataset.clip import Clip, Options, digest
 from radargest.formats.dataset.labels import LABELS, Row, find_labels, read_rows
+from radargest.formats.finding import files_below, is_recording
 from radargest.formats.kinds import Kind, kind_of
 from radargest.formats.reader import locate, read
 from radargest.formats.reporting import about, once_for, tell
 from radargest.formats.settings import read_settings, settings_beside
-from radargest.formats.table import Table
 from radargest.radar import PRESETS, Radar
 from radargest.recording import Label, Recording
 
@@ -50,7 +50,7 @@ def clips(labels_path: Path, options: Options) -> list[Clip]:
     # Windows and macOS find a listed file whatever its case, so compare files and not their names.
     listed = {_identity(file) for file in (labels_path, *entries)}
     for file in _candidates(folder):
-        if _identity(file) not in listed and _is_recording(file, options):
+        if _identity(file) not in listed and file.suffix.lower() != ".npz" and is_recording(file, options.radar):
             entries[file] = _Entry(file.relative_to(folder).as_posix())
     if not entries:
         raise RadargestError("has no recordings; put them beside labels.csv and list their gestures in it")
@@ -100,40 +100,12 @@ def _identity(file: Path) -> tuple[int, int | Path]:
 
 
 def _candidates(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", infineon.DOPPLER_SENSOR)) or path.name.lower().endswith(timestamps.ENDING):
-            continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and find_labels(path):
-            tell(path, "has its own %s, so only its files listed in this dataset are used", LABELS)
-        elif (path / infineon.SAMPLES).is_file():
-            yield path / infineon.SAMPLES
-        elif path.is_dir() and not path.is_symlink():
-            yield from _candidates(path)
+    def is_part(inner: Path) -> bool:
+        if labels := find_labels(inner):
+            tell(inner, "has its own %s, so only its files listed in this dataset are used", LABELS)
+        return not labels
 
-
-def _is_recording(file: Path, options: Options) -> bool:
-    """Whether a file that no row names is background. Many things end in `.bin` or `.dat`, so those need settings."""
-    if (kind := kind_of(file)) is Kind.DEEPCRAFT:
-        return deepcraft_session.is_radar(file)
-    if kind in (Kind.BARE_BIN, Kind.DREAMHAT, Kind.TI_PACKETS):
-        with about(file):
-            if dca1000_stream.parts(file)[0] != file:
-                return False
-            if (options.radar is not None and kind is not Kind.BARE_BIN) or settings_beside(file, kind):
-                return True
-        tell(file, "left out, as it has no settings and no row in %s", LABELS)
-    if kind is not Kind.POINT_CSV:
-        return kind is Kind.NPY
-    try:
-        with about(file), file.open(encoding="utf-8-sig") as text:
-            Table(text, point_csv.REQUIRED)
-    except RadargestError:
-        if file.suffix.lower() != ".txt":
-            tell(file, "left out, as it is not a point CSV")
-        return False
-    return True
+    return files_below(folder, is_part)
 
 
 def _clip(file: Path, entry: _Entry, options: Options) -> Clip:

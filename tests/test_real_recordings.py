@@ -1,5 +1,7 @@
 """Replays of real data. The benchmarks measure; these only catch a broken model or path."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from physics import shift_phase
@@ -30,9 +32,9 @@ def test_the_push(push):
         lambda frames: held(frames[:, ::2], antennas_m=INFINEON.antennas_m[::2]),
         lambda frames: held(frames[:, 2:], antennas_m=INFINEON.antennas_m[2:]),
         lambda frames: held(frames[:27]),
-        lambda frames: held(frames[::3], radargest.Radar(**vars(INFINEON) | {"frame_period_s": 0.09})),
+        lambda frames: held(frames[::3], frame_period_s=0.09),
         lambda frames: held(frames[:, :, :16], chirps=16),
-        lambda frames: held(frames[..., :32], samples=32, bandwidth_hz=INFINEON.bandwidth_hz / 2),
+        lambda frames: held(frames[..., :32], replace(INFINEON, samples=32, bandwidth_hz=INFINEON.bandwidth_hz / 2)),
     ],
 )
 def test_the_push_as_other_settings_would_see_it(push, change):

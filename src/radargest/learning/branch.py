@@ -33,7 +33,7 @@ class Branched(nn.Module):
         sizes = [self.trunk.widths.memory, _MEMORY]
         frames = self.trunk.embed(of_points, of_frames)
         nothing = frames.new_zeros(1, frames.shape[1], sum(sizes))
-        (trunk_h, h), (trunk_c, c) = (part.split(sizes, -1) for part in state or (nothing, nothing))
+        (trunk_h, h), (trunk_c, c) = (part.split(sizes, -1) for part in state or (nothing, nothing))  # type: ignore[no-untyped-call]
         trunk_memory, trunk_state = self.trunk.lstm(frames, (trunk_h.contiguous(), trunk_c.contiguous()))
         # The trunk's memory of the step before, so that the two can run as one LSTM.
         seen = torch.cat([frames, torch.cat([trunk_h, trunk_memory[:-1]])], -1)
@@ -51,7 +51,7 @@ class Branched(nn.Module):
         old, new = self.trunk.state_dict(), self.state_dict()
 
         def by_gate(first: Tensor, second: Tensor) -> Tensor:
-            return torch.cat([first.unflatten(0, (4, -1)), second.unflatten(0, (4, -1))], 1).flatten(0, 1)
+            return torch.cat([first.unflatten(0, (4, -1)), second.unflatten(0, (4, -1))], 1).flatten(0, 1)  # type: ignore[no-untyped-call]
 
         def widened(weight: Tensor) -> Tensor:
             return nn.functional.pad(weight, (0, _MEMORY))

@@ -7,6 +7,7 @@ from radargest.learning import curriculum
 from radargest.learning.augment import Variation
 from radargest.learning.curriculum import Lesson
 from radargest.recognition.model import View
+from radargest.simulation.gestures import ARM_GESTURES, GESTURES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,8 @@ class Recipe:
     """Simulated motion that is no gesture, which real datasets hardly hold."""
     life: Lesson
     """Simulated motion of every kind, on which teaching must leave a model's answers as they were."""
+    lived: frozenset[str]
+    """The gestures in `life`. A dataset that has them all learns from these likenesses too."""
 
 
 RECIPES = {
@@ -36,11 +39,12 @@ RECIPES = {
         ),
         everyday=curriculum.hand_everyday,
         life=curriculum.hand_life,
+        lived=frozenset(GESTURES),
     ),
     "arm": Recipe(
         view=View(slots=32, max_range_m=4.5, near_bias_db=0.0, memory_s=1.5),
         widths=(48, 64, 112, 48),
-        updates=20_000,
+        updates=12_000,
         threshold=0.5,
         variation=Variation(
             tempo=0.25,
@@ -56,6 +60,7 @@ RECIPES = {
         ),
         everyday=curriculum.room_everyday,
         life=curriculum.room_life,
+        lived=frozenset(ARM_GESTURES),
     ),
 }
 

@@ -112,11 +112,12 @@ def train(clips: Sequence[Clip], base: Model | str, run: Run) -> Model:
         network = Network.from_weights(base.unpack(), rows_from(base, names))
         schedule = Schedule(updates=run.updates or min(1500 + count, 20_000), rate=0.001, steps=64)
 
-    everyday = run.simulated(recipe.everyday, max(10, min(schedule.updates // 15, 1000)), view)
+    lesson = recipe.life if recipe.lived <= set(names) else recipe.everyday
+    simulated = run.simulated(lesson, max(10, min(schedule.updates // 15, 1000)), view)
     sources = [
         Source(labelled, 1, recipe.variation, close_cut=0.8, span_s=(3, 8), pause=0.4),
         Source([take.busy() for take in takes if not take.labels], 0.5, recipe.variation, span_s=(1, 6), pause=0.15),
-        Source(everyday, 0.15, recipe.variation, span_s=(2, 8), pause=0.3),
+        Source(simulated, 0.15, recipe.variation, span_s=(2, 8), pause=0.3),
     ]
     start = base if isinstance(base, str) else digest(base.network)
     run.fit(network, Splicer(sources, names, view), schedule, start, [(c.fingerprint, c.labels) for c in clips])

@@ -211,23 +211,38 @@ def _spectrum(
     level = np.float32(0)
     for s in range(samples):
         level += fast[0, s] * (abs(spare_re[s]) + abs(spare_im[s]))
+    # Real samples are transformed two at a time: the second half of a chirp stands in as the first's imaginary part.
+    paired = not np.iscomplexobj(chirps)
+    width = (samples + 1) // 2 if paired else samples
     for c in range(count):
-        weight, row = slow[0, c], np.uint64(c * samples)
-        for s in range(np.uint64(samples)):
+        weight, row, half = slow[0, c], np.uint64(c * width), np.uint64(width)
+        for s in range(half):
             re[row + s] = (np.float32(chirps[c, s].real) - spare_re[s]) * weight * fast[0, s]
-            im[row + s] = (np.float32(chirps[c, s].imag) - spare_im[s]) * weight * fast[0, s]
-    re[count * samples : dopplers * samples] = 0
-    im[count * samples : dopplers * samples] = 0
+        if paired:
+            im[(c + 1) * width - 1] = 0
+            for s in range(np.uint64(samples - width)):
+                im[row + s] = (np.float32(chirps[c, half + s].real) - spare_re[half + s]) * weight * fast[0, half + s]
+        else:
+            for s in range(half):
+                im[row + s] = (np.float32(chirps[c, s].imag) - spare_im[s]) * weight * fast[0, s]
+    re[count * width : dopplers * width] = 0
+    im[count * width : dopplers * width] = 0
 
-    _fft_columns(re, im, spare_re, spare_im, slow, samples)
+    _fft_columns(re, im, spare_re, spare_im, slow, width)
     if _odd_passes(dopplers):
         re, im, spare_re, spare_im = spare_re, spare_im, re, im
     if _odd_passes(ranges):  # start where the passes will end in the output
         real, imag, spare_re, spare_im = spare_re, spare_im, real, imag
-    for s in range(samples):
+    for s in range(width):
         for q in range(columns):
-            source, target = np.uint64((q + 1) * samples + s), np.uint64(s * columns + q)
-            real[target], imag[target] = re[source], im[source]
+            source, target = np.uint64((q + 1) * width + s), np.uint64(s * columns + q)
+            x, y = re[source], im[source]
+            if paired:  # the two part by their symmetry
+                opposite, later = np.uint64((dopplers - 1 - q) * width + s), target + np.uint64(width * columns)
+                u, v, mean = re[opposite], im[opposite], np.float32(0.5)
+                real[later], imag[later] = mean * (y + v), mean * (u - x)
+                x, y = mean * (x + u), mean * (y - v)
+            real[target], imag[target] = x, y
     real[samples * columns : ranges * columns] = 0
     imag[samples * columns : ranges * columns] = 0
     _fft_columns(real, imag, spare_re, spare_im, fast, columns)

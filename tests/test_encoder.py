@@ -14,6 +14,7 @@ HALF = 0.0025
 RADARS = [
     *PRESETS.values(),
     replace(INFINEON, chirps=24, samples=100),
+    replace(INFINEON, chirps=17, samples=63),
     replace(INFINEON, chirps=96, samples=33, complex_samples=True),
     replace(INFINEON, antennas_m=tuple((x * HALF, z * HALF) for x in range(4) for z in range(3)), complex_samples=True),
     replace(INFINEON, antennas_m=((0, 0), (HALF, 0), (HALF / 2, 0.8 * HALF))),

@@ -148,7 +148,8 @@ def _loss(logits: Logits, target: Tensor, tolerated: Tensor, doing: Tensor) -> T
     if logits.before is not None:
         known = logits.before.float().log_softmax(-1)
         drift = (known.exp() * (known - logs[..., : known.shape[-1]])).sum(-1)
-        loss = torch.where(target == UNCHANGED, 3 * drift, loss)
+        eagerness = 1 - known[..., 0].exp()  # the few steps where the teacher sees a swipe inside a letter
+        loss = torch.where(target == UNCHANGED, 3 * drift, (1 + 4 * eagerness) * loss)
     return loss.mean()
 
 

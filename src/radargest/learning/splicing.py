@@ -42,7 +42,7 @@ class Source:
     cut: float = 0.12
     """The share of a stroke that may be missing from its end while it still counts as the gesture."""
     fragments: bool = False
-    """Draw only small parts of gestures."""
+    """Draw only small parts of gestures. Any answer must wait until they stop."""
 
 
 class Block(NamedTuple):
@@ -137,6 +137,9 @@ class Splicer:
             )
             times_s[span] = now_s + steps_s[:count].cumsum()
             stream.target[span] = UNCHANGED if picker.source.rehearsal else 0
+            if picker.source.fragments:  # while it moves, a part may yet become the whole
+                moving = np.flatnonzero(points[:count, 0, RANGE_M])
+                stream.target[filled : filled + moving.max(initial=-1) + 1] = 0
             marks += [mark._replace(start_s=now_s + mark.start_s, end_s=now_s + mark.end_s) for mark in new_marks]
             filled, now_s = span.stop, now_s + float(steps_s.sum())
         _write_targets(stream, times_s, marks)

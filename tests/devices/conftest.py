@@ -2,7 +2,6 @@ import sys
 
 import fake_sdk
 import pytest
-from test_cli import run  # noqa: F401
 
 
 @pytest.fixture

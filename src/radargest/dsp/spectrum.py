@@ -233,8 +233,8 @@ def _spectrum(
         re, im, spare_re, spare_im = spare_re, spare_im, re, im
     if _odd_passes(ranges):  # start where the passes will end in the output
         real, imag, spare_re, spare_im = spare_re, spare_im, real, imag
-    for s in range(width):
-        for q in range(columns):
+    for q in range(columns):
+        for s in range(width):
             source, target = np.uint64((q + 1) * width + s), np.uint64(s * columns + q)
             x, y = re[source], im[source]
             if paired:  # the two part by their symmetry

@@ -9,6 +9,7 @@ from scenes import INFINEON
 
 from radargest import PRESETS, Mounting, RadargestError
 from radargest.dsp.encoder import PointEncoder
+from radargest.dsp.spectrum import padded_lengths
 
 HALF = 0.0025
 RADARS = [
@@ -63,6 +64,23 @@ def test_it_computes_the_papers_equations_on_the_real_push(shared):
     frames = np.load(shared / "data/infineon-push/Push_e1_u1_s1.npy")[16:24]
     for frame, points in zip(frames, PointEncoder(INFINEON, 10)(frames), strict=True):
         np.testing.assert_allclose(points[:, :4], sun_points(INFINEON, frame.astype(float), 10)[:, :4], atol=2e-3)
+
+
+@given(chirps=st.integers(3, 70), samples=st.integers(3, 140), is_complex=st.booleans())
+def test_every_cell_of_any_shape_matches_a_library_transform(chirps, samples, is_complex):
+    radar = replace(INFINEON, chirps=chirps, samples=samples, complex_samples=is_complex)
+    frame, (dopplers, ranges) = noise(radar), padded_lengths(radar)
+    slow, fast = np.hanning(chirps + 1)[:-1], np.hanning(samples + 1)[:-1]
+    moving = (frame - np.average(frame, axis=1, weights=slow)[:, None]) * np.outer(slow, fast)
+    summed = np.abs(np.fft.fft2(moving, (dopplers, ranges))).sum(axis=0)
+    harmonic_mean = 1 / np.mean(1 / summed[1 : dopplers if is_complex else dopplers // 2 + 1])
+
+    encoder = PointEncoder(radar, dopplers * ranges, keep_noise=True)
+    range_m, velocity_m_s, _, _, snr_db = encoder(frame)[: encoder.cells.shape[1]].T
+    p = np.rint(range_m / radar.range_bin_m * ranges / samples).astype(int)
+    q = np.rint(velocity_m_s / radar.max_speed_m_s * dopplers / 2).astype(int)
+    assert len({*zip(p, q, strict=True)}) == len(p) == len({*p}) * (dopplers - 1)
+    np.testing.assert_allclose(snr_db, 20 * np.log10(summed[q, p] / harmonic_mean), atol=0.01)
 
 
 @given(

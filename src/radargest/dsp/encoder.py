@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.dsp.jit import kernel
-from radargest.dsp.spectrum import as_frames, direction, pair_products, plan_spectrum, transform
+from radargest.dsp.spectrum import Plan, as_frames, direction, pair_products, plan_spectrum, transform
 from radargest.points import RANGE_M, SIN_AZIMUTH, SIN_ELEVATION, SNR_DB, VELOCITY_M_S, Floats, Ints
 from radargest.radar import Radar
 
@@ -34,7 +34,7 @@ class PointEncoder:
     ):
         self.radar, self.count, self._shape = radar, count, radar.shape
         self._spectrum = plan_spectrum(radar, max_range_m, near_bias_db, keep_noise)
-        self._plan = (*self._spectrum, np.zeros(count, np.int64))
+        self._plan = tuple(self._spectrum), np.zeros(count, np.int64)
 
     def __call__(self, samples: NDArray[Any]) -> Floats:
         leading = samples.shape[:-3]
@@ -55,39 +55,28 @@ class PointEncoder:
     def strengths_db(self, frame: NDArray[Any]) -> Floats:
         """`[cell]`: how far each of `cells` is above one frame's median cell. All 0 for a non-finite frame."""
         self(frame)
-        cells, work = self._spectrum.cells, self._spectrum.work
-        levels_db = 20 * np.log10(np.nan_to_num(work[-1, : cells.shape[1]], posinf=0) + 1e-30)
-        strengths_db: Floats = levels_db[cells[3] > 0] - np.median(levels_db)
+        _, _, sign, weight = self._spectrum.cells
+        levels_db = 20 * np.log10(np.nan_to_num(self._spectrum.magnitude, posinf=0) + 1e-30)
+        strengths_db: Floats = levels_db[weight > 0] - np.median(levels_db[sign != 0])
         return strengths_db
 
 
 @kernel
-def _encode(
-    frames: NDArray[Any],
-    points: Floats,
-    slow: Floats,
-    fast: Floats,
-    cells: Floats,
-    pairs: Ints,
-    corrections: NDArray[np.complex128] | None,
-    to_sines: Floats,
-    min_snr: float,
-    work: Floats,
-    best: Ints,
-) -> int:
-    magnitude = work[-1]
+def _encode(frames: NDArray[Any], points: Floats, fields: tuple[Any, ...], best: Ints) -> int:
+    plan = Plan(*fields)
+    cells, magnitude, to_sines = plan.cells, plan.magnitude, plan.to_sines
     skipped = 0
     for f in range(len(frames)):
-        noise = transform(frames[f], slow, fast, cells.shape[1], work)
+        noise = transform(frames[f], plan)
         if np.isnan(noise):
             points[f] = np.nan
             skipped += 1
             continue
 
         points[f] = 0
-        for k in range(_strongest(magnitude, cells[3], np.float32(min_snr * noise), best)):
+        for k in range(_strongest(magnitude, cells[3], np.float32(plan.min_snr * noise), best)):
             cell = best[k]
-            first, second = pair_products(work, cell, pairs, corrections)
+            first, second = pair_products(plan.spectra, cell, plan.pairs, plan.corrections)
             points[f, k, RANGE_M] = cells[0, cell]
             points[f, k, VELOCITY_M_S] = cells[1, cell]
             points[f, k, SIN_AZIMUTH], points[f, k, SIN_ELEVATION] = direction(first, second, cells[2, cell], to_sines)

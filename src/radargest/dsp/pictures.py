@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from radargest.dsp.jit import kernel
 from radargest.dsp.rows import FEATURES, PEAK_RANGE_M, PEAK_SNR_DB, RowEncoder
-from radargest.dsp.spectrum import Plan, direction, pair_products, plan_spectrum, transform
+from radargest.dsp.spectrum import Phasors, Plan, direction, padded_lengths, pair_products, plan_spectrum, transform
 from radargest.points import Floats, Ints
 from radargest.radar import Radar
 
@@ -31,7 +31,7 @@ class SpectrogramEncoder(RowEncoder):
         bins = _bins(radar, plan)
         shares = np.array([1 / np.bincount(axis, minlength=BINS + 1).clip(1) for axis in bins], np.float32)
         own = bins, shares, np.zeros_like(shares), _steering(radar, plan)
-        super().__init__(radar, self.shape, _spectrograms, *plan[:5], plan.work, *own)
+        super().__init__(radar, self.shape, _spectrograms, tuple(plan), *own)
 
 
 class RangeDopplerEncoder(RowEncoder):
@@ -44,13 +44,13 @@ class RangeDopplerEncoder(RowEncoder):
 
     def __init__(self, radar: Radar, *, max_range_m: float = math.inf):
         plan = plan_spectrum(radar, max_range_m)
-        super().__init__(radar, self.shape, _images, *plan, _bins(radar, plan))
+        super().__init__(radar, self.shape, _images, tuple(plan), _bins(radar, plan))
 
 
 def _bins(radar: Radar, plan: Plan) -> Ints:
     """`[2, cell]`: each cell's range and Doppler bin, or `BINS` for one that is out of view."""
     range_m, velocity_m_s, _, weight = plan.cells
-    dopplers, ranges = plan.slow.shape[1], plan.fast.shape[1]
+    dopplers, ranges = padded_lengths(radar)
     along = np.rint(range_m / radar.range_bin_m * ranges / radar.samples).astype(int)
     across = np.rint(velocity_m_s / radar.max_speed_m_s * dopplers / 2).astype(int)
     reach = max(BINS, along[weight > 0].max(initial=0) + 1)
@@ -58,7 +58,7 @@ def _bins(radar: Radar, plan: Plan) -> Ints:
     return np.where(weight > 0, bins, BINS).astype(np.uint8)
 
 
-def _steering(radar: Radar, plan: Plan) -> NDArray[np.complex64]:
+def _steering(radar: Radar, plan: Plan) -> Phasors:
     """`[axis, baseline, beam]`: for each upright axis, the phases that the baseline along it would show. Else 0."""
     per_sine = np.linalg.pinv(plan.to_sines[:2])
     steering = np.zeros((2, 2, BINS), np.complex64)
@@ -84,20 +84,16 @@ def _peak(magnitude: Floats, cells: Floats, noise: float, row: Floats) -> int:
 def _spectrograms(
     frames: NDArray[Any],
     rows: Floats,
-    slow: Floats,
-    fast: Floats,
-    cells: Floats,
-    pairs: Ints,
-    corrections: NDArray[np.complex128] | None,
-    work: Floats,
+    fields: tuple[Any, ...],
     bins: Ints,
     shares: Floats,
     sums: Floats,
-    steering: NDArray[np.complex64],
+    steering: Phasors,
 ) -> None:
-    magnitude = work[-1]
+    plan = Plan(*fields)
+    cells, magnitude, pairs, spectra = plan.cells, plan.magnitude, plan.pairs, plan.spectra
     for f in range(len(frames)):
-        row, noise = rows[f], transform(frames[f], slow, fast, cells.shape[1], work)
+        row, noise = rows[f], transform(frames[f], plan)
         if np.isnan(noise):
             row[:] = np.nan
             continue
@@ -112,11 +108,11 @@ def _spectrograms(
 
         # |a + b x steering|^2 is the two antennas' power, plus twice the real part of their steered product.
         peak = _peak(magnitude, cells, noise, row)
-        for baseline, product in enumerate(pair_products(work, peak, pairs, corrections)):
+        for baseline, product in enumerate(pair_products(spectra, peak, pairs, plan.corrections)):
             power, signed = 1e-60, complex(product.real, cells[2, peak] * product.imag)
             for n in range(len(pairs)):
                 for a in range(1, 3 if pairs[n, 0] == baseline else 1):
-                    power += work[2 * pairs[n, a], peak] ** 2 + work[2 * pairs[n, a] + 1, peak] ** 2
+                    power += abs(spectra[pairs[n, a], peak]) ** 2
             for axis in range(2):
                 for i in range(BINS if steering[axis, baseline, 0] != 0 else 0):
                     beam = 0.5 + (signed * steering[axis, baseline, i]).real / power
@@ -124,32 +120,21 @@ def _spectrograms(
 
 
 @kernel
-def _images(
-    frames: NDArray[Any],
-    rows: Floats,
-    slow: Floats,
-    fast: Floats,
-    cells: Floats,
-    pairs: Ints,
-    corrections: NDArray[np.complex128] | None,
-    to_sines: Floats,
-    min_snr: float,
-    work: Floats,
-    bins: Ints,
-) -> None:
-    magnitude = work[-1]
+def _images(frames: NDArray[Any], rows: Floats, fields: tuple[Any, ...], bins: Ints) -> None:
+    plan = Plan(*fields)
+    cells, magnitude, to_sines = plan.cells, plan.magnitude, plan.to_sines
     for f in range(len(frames)):
-        row, noise = rows[f], transform(frames[f], slow, fast, cells.shape[1], work)
+        row, noise = rows[f], transform(frames[f], plan)
         if np.isnan(noise):
             row[:] = np.nan
             continue
         row[:] = 0
         _peak(magnitude, cells, noise, row)
         for cell in range(cells.shape[1]):
-            if magnitude[cell] * cells[3, cell] > min_snr * noise:
+            if magnitude[cell] * cells[3, cell] > plan.min_snr * noise:
                 pixel = FEATURES + np.int64(bins[0, cell]) * BINS + np.int64(bins[1, cell])
                 snr_db = 20 * math.log10(magnitude[cell] / noise)
                 if snr_db > row[pixel]:
-                    first, second = pair_products(work, cell, pairs, corrections)
+                    first, second = pair_products(plan.spectra, cell, plan.pairs, plan.corrections)
                     row[pixel] = snr_db
                     row[pixel + BINS**2], row[pixel + 2 * BINS**2] = direction(first, second, cells[2, cell], to_sines)

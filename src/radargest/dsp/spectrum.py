@@ -1,7 +1,8 @@
 """A frame's range-Doppler spectrum after clutter removal, and the direction of a cell: Sun et al. 2020, section III.
 
-A frame is small enough that a library FFT spends its time on overhead, so the transforms here work on many columns at
-once, in cache, fused with the steps around them.
+A frame is small enough that a library FFT spends its time on overhead, so the transforms here work on strips of eight
+columns, in cache, fused with the steps around them. They leave the cells in an order of their own, which `Plan.cells`
+describes.
 """
 
 import math
@@ -11,44 +12,74 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.dsp.jit import inlined_kernel, kernel
+from radargest.dsp.lanes import LANES, aligned_zeros, conjugate, load, store, transpose
 from radargest.errors import RadargestError
 from radargest.points import MIN_RANGE_M, NEAR_M, Floats, Ints
 from radargest.radar import Radar
 
 _NATIVE: dict[bool, set[np.dtype[Any]]] = {False: {np.dtype("f4"), np.dtype("u2")}, True: {np.dtype("c8")}}
 """What the kernels take as it is, for real and for complex samples."""
+Phasors = NDArray[np.complex64]
 
 
 class Plan(NamedTuple):
-    """What the kernels need to know of a radar."""
+    """What the kernels need to know of a radar, and their memory.
 
-    slow: Floats
-    fast: Floats
+    Pass it to a kernel as a plain tuple, which Numba recognises faster.
+    """
+
+    windows: Floats
+    """`[2, position]`: over chirps and over samples."""
+    turns: Phasors
+    """A full turn clockwise, in as many steps as the longer transform has."""
+    order: Ints
+    """Where the transform over chirps leaves each Doppler bin."""
     cells: Floats
     pairs: Ints
     corrections: NDArray[np.complex128] | None
     to_sines: Floats
     min_snr: float
     """Noise could explain a cell that stands less than this far above it."""
-    work: Floats
-    """Rows: each antenna's real and imaginary spectrum, four of scratch, and the summed magnitude."""
+    chirps: NDArray[Any]
+    """One antenna's windowed chirps, padded to whole rows, and then their mean."""
+    strip: Phasors
+    """`[Doppler, lane]`"""
+    spectra: Phasors
+    """`[rx, cell]`"""
+    magnitude: Floats
+    """`[cell]`, summed over the antennas."""
 
 
 def plan_spectrum(radar: Radar, max_range_m: float, near_bias_db: float = 0, keep_noise: bool = False) -> Plan:
     rx, chirps, samples = radar.shape
-    dopplers, ranges = (max(2, 1 << (n - 1).bit_length()) for n in (chirps, samples))
-    cells, pairs = _cells(radar, ranges, dopplers, max_range_m, near_bias_db), antenna_pairs(radar)
+    dopplers, ranges = padded_lengths(radar)
+    longer, per_row = max(dopplers, ranges), LANES if radar.complex_samples else 2 * LANES
+    columns = dopplers - 1 if radar.complex_samples else dopplers // 2
+    bins = np.arange(1, 1 + LANES * math.ceil(columns / LANES)).reshape(-1, LANES)
+    cells, pairs = _cells(radar, np.where(bins <= columns, bins, 0), max_range_m, near_bias_db), antenna_pairs(radar)
     return Plan(
-        _plan_axis(chirps, dopplers),
-        _plan_axis(samples, ranges),
+        np.array([_window(chirps, longer), _window(samples, longer)], np.float32),
+        np.exp(-2j * np.pi * np.arange(longer) / longer).astype(np.complex64),
+        _bit_reversed(dopplers),
         cells,
         pairs,
-        _corrections(radar, pairs, dopplers, cells.shape[1] // ranges),
+        _corrections(radar, pairs, np.fft.fftfreq(dopplers)[bins % dopplers]),
         phases_to_sines(radar),
         # Summing antennas narrows the spread of noise, so more of them allow a lower threshold.
         0.0 if keep_noise else (1 + 3 / math.sqrt(rx)) * (1 + 0.5 / rx),
-        np.zeros((2 * rx + 5, dopplers * ranges), np.float32),
+        # An odd number of rows, or a strip would fall on few sets of the cache.
+        aligned_zeros(
+            (chirps + 1, (math.ceil(samples / per_row) | 1) * per_row), "c8" if radar.complex_samples else "f4"
+        ),
+        aligned_zeros((dopplers, LANES), np.complex64),
+        aligned_zeros((rx, cells.shape[1]), np.complex64),
+        aligned_zeros(cells.shape[1:], np.float32),
     )
+
+
+def padded_lengths(radar: Radar) -> tuple[int, int]:
+    """Of the transforms over chirps and over samples."""
+    return max(2, 1 << (radar.chirps - 1).bit_length()), max(2, 1 << (radar.samples - 1).bit_length())
 
 
 def antenna_pairs(radar: Radar) -> Ints:
@@ -82,25 +113,30 @@ def require_shape(samples: NDArray[Any], shape: tuple[int, int, int], frames: in
         )
 
 
-def _plan_axis(length: int, padded: int) -> Floats:
-    """`[3, padded]`: a periodic Hann window that sums to 1, and the cosines and sines of the transform."""
+def _window(length: int, padded: int) -> Floats:
+    """A periodic Hann window that sums to 1."""
     window = np.zeros(padded)
     window[:length] = np.hanning(length + 1)[:-1] if length > 2 else 1
-    turn = 2 * np.pi * np.arange(padded) / padded
-    return np.array([window / window.sum(), np.cos(turn), -np.sin(turn)], np.float32)
+    return np.asarray(window / window.sum())
 
 
-def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bias_db: float) -> Floats:
-    """`[4, cell]` over a `[range, Doppler]` spectrum: range_m, velocity_m_s, sign of phase, and weight in the ranking.
+def _bit_reversed(length: int) -> Ints:
+    return np.arange(length).reshape([2] * (length.bit_length() - 1)).T.flatten()
 
-    Doppler bin 0 is empty after clutter removal and is left out. Real samples give a symmetric spectrum, so only the
-    positive Doppler bins are computed: their negative ranges are the conjugates of the missing half.
+
+def _cells(radar: Radar, bins: Ints, max_range_m: float, near_bias_db: float) -> Floats:
+    """`[4, cell]` over `[strip, range, lane]`: range_m, velocity_m_s, sign of phase, and weight in the ranking.
+
+    `bins` are the Doppler bins, `[strip, lane]`. Bin 0 is empty after clutter removal, and marks a cell that only fills
+    its strip, whose sign is 0. Real samples give a symmetric spectrum, so only the positive Doppler bins are computed:
+    their negative ranges are the conjugates of the missing half.
     """
-    columns = np.arange(1, dopplers if radar.complex_samples else dopplers // 2 + 1)
-    p, q = np.meshgrid(np.arange(ranges), columns, indexing="ij")
+    dopplers, ranges = padded_lengths(radar)
+    rows = np.pad(_bit_reversed(ranges), (0, max(0, 2 * LANES - ranges)))  # a strip is filled 16 rows at a time
+    p, q = np.broadcast_arrays(rows[:, None], bins[:, None] * (np.arange(len(rows)) < ranges)[:, None])
     mirrored = (p > ranges // 2) & (not radar.complex_samples)
     repeated = (mirrored & (q == dopplers // 2)) | ((p == ranges // 2) & (not radar.complex_samples))
-    sign = np.where(mirrored, -1, 1)
+    sign = np.where(mirrored, -1, 1) * (q > 0)
     range_m = (sign * p % ranges) * radar.range_bin_m * radar.samples / ranges
     velocity_m_s = ((sign * q + dopplers // 2) % dopplers * 2 / dopplers - 1) * radar.max_speed_m_s
     candidate = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & ~repeated
@@ -108,18 +144,17 @@ def _cells(radar: Radar, ranges: int, dopplers: int, max_range_m: float, near_bi
     return np.array([range_m, velocity_m_s, sign, weight], np.float32).reshape(4, -1)
 
 
-def _corrections(radar: Radar, pairs: Ints, dopplers: int, columns: int) -> NDArray[np.complex128] | None:
-    """`[Doppler column, pair]`: undoes the antennas' signs, and the phase a target gathers between their chirps.
+def _corrections(radar: Radar, pairs: Ints, turns_per_chirp: Floats) -> NDArray[np.complex128] | None:
+    """`[strip, lane, pair]`: undoes the antennas' signs, and the phase a target gathers between their chirps.
 
     With None the kernel is compiled without this step.
     """
     if not radar.antenna_delays_s and not radar.antenna_signs:
         return None
-    turns_per_chirp = np.fft.fftfreq(dopplers)[1 : columns + 1, None]
-    delays_s = np.array(radar.antenna_delays_s or [0] * len(radar.antennas_m))
-    factors = np.exp(-2j * np.pi * turns_per_chirp * delays_s / radar.chirp_period_s) * (radar.antenna_signs or 1)
+    delays = np.array(radar.antenna_delays_s or [0] * len(radar.antennas_m)) / radar.chirp_period_s
+    factors = np.exp(-2j * np.pi * turns_per_chirp[..., None] * delays) * (radar.antenna_signs or 1)
     _, a, b = pairs.T
-    return np.ascontiguousarray(factors[:, a] * factors[:, b].conj())
+    return np.ascontiguousarray(factors[..., a] * factors[..., b].conj())
 
 
 def phases_to_sines(radar: Radar) -> Floats:
@@ -141,38 +176,39 @@ def wrap_phase(phase: float) -> float:
 
 
 @inlined_kernel
-def transform(frame: NDArray[Any], slow: Floats, fast: Floats, size: int, work: Floats) -> float:
-    """Fill `work` with the `size` cells of `[rx, chirp, sample]`. Gives their noise, or NaN for a non-finite frame."""
-    magnitude = work[-1]
-    magnitude[:size] = 0
+def transform(frame: NDArray[Any], plan: Plan) -> float:
+    """Fill the plan's spectra and magnitude from `[rx, chirp, sample]`. Gives the noise, or NaN if it is not finite."""
+    magnitude, signs = plan.magnitude, plan.cells[2]
+    magnitude[:] = 0
     level = np.float32(0)
     for rx in range(len(frame)):
-        real, imag = work[2 * rx], work[2 * rx + 1]
-        level += _spectrum(frame[rx], slow, fast, size // fast.shape[1], real, imag, work)
-        for i in range(size):
-            magnitude[i] += np.sqrt(real[i] * real[i] + imag[i] * imag[i])  # equation 5
+        spectrum = plan.spectra[rx]
+        level += _spectrum(frame[rx], plan.windows, plan.turns, plan.order, plan.chirps, plan.strip, spectrum)
+        for i in range(len(magnitude)):
+            real, imag = spectrum[i].real, spectrum[i].imag
+            magnitude[i] += np.sqrt(real * real + imag * imag)  # equation 5
 
     # The harmonic mean ignores the few strong cells. Its floor is what float32 can resolve in these samples.
     floor = level * np.float32(1e-6) + np.float32(1e-30)
-    total, loudness = np.float32(0), np.float32(0)
-    for i in range(size):
-        total += np.float32(1) / max(magnitude[i], floor)
+    count, total, loudness = np.float32(0), np.float32(0), np.float32(0)
+    for i in range(len(magnitude)):
+        count += abs(signs[i])
+        total += abs(signs[i]) / max(magnitude[i], floor)
         loudness += magnitude[i]
-    noise = size / total
+    noise = float(count) / total
     return float(noise) if noise + loudness < np.inf else math.nan
 
 
-@inlined_kernel
+@kernel
 def pair_products(
-    work: Floats, cell: int, pairs: Ints, corrections: NDArray[np.complex128] | None
+    spectra: Phasors, cell: int, pairs: Ints, corrections: NDArray[np.complex128] | None
 ) -> tuple[complex, complex]:
     """For each baseline, the sum over its pairs of one antenna's value times the other's conjugate."""
     first, second = 0j, 0j
     for n in range(len(pairs)):
-        a, b = 2 * pairs[n, 1], 2 * pairs[n, 2]
-        product = complex(work[a, cell], work[a + 1, cell]) * complex(work[b, cell], -work[b + 1, cell])
+        product = np.complex128(spectra[pairs[n, 1], cell]) * spectra[pairs[n, 2], cell].conjugate()
         if corrections is not None:
-            product *= corrections[cell % len(corrections), n]
+            product *= corrections[cell * len(corrections) // spectra.shape[1], cell % LANES, n]
         if pairs[n, 0] == 0:
             first += product
         else:
@@ -193,86 +229,84 @@ def direction(first: complex, second: complex, sign: float, to_sines: Floats) ->
 
 @kernel
 def _spectrum(
-    chirps: NDArray[Any], slow: Floats, fast: Floats, columns: int, real: Floats, imag: Floats, work: Floats
+    samples: NDArray[Any],
+    windows: Floats,
+    turns: Phasors,
+    order: Ints,
+    chirps: NDArray[Any],
+    strip: Phasors,
+    spectrum: Phasors,
 ) -> np.float32:
-    """Equation 3 for one antenna's `[chirp, sample]`, into `[range, Doppler]`. Gives the static signal's level."""
-    count, samples = chirps.shape
-    dopplers, ranges = slow.shape[1], fast.shape[1]
-    re, im, spare_re, spare_im = work[-5], work[-4], work[-3], work[-2]
-
-    # What all chirps share is clutter. Weighting its estimate by the window empties Doppler bin 0 exactly.
-    spare_re[:samples] = 0
-    spare_im[:samples] = 0
+    """Equation 3 for one antenna's `[chirp, sample]`. Gives the static signal's level."""
+    count, length = samples.shape
+    dopplers, ranges, half, zero = len(order), 2, np.float32(0.5), np.float32(0)
+    while ranges < length:
+        ranges *= 2
     for c in range(count):
-        weight = slow[0, c]
-        for s in range(samples):
-            spare_re[s] += weight * np.float32(chirps[c, s].real)
-            spare_im[s] += weight * np.float32(chirps[c, s].imag)
-    level = np.float32(0)
-    for s in range(samples):
-        level += fast[0, s] * (abs(spare_re[s]) + abs(spare_im[s]))
-    # Real samples are transformed two at a time: the second half of a chirp stands in as the first's imaginary part.
-    paired = not np.iscomplexobj(chirps)
-    width = (samples + 1) // 2 if paired else samples
-    for c in range(count):
-        weight, row, half = slow[0, c], np.uint64(c * width), np.uint64(width)
-        for s in range(half):
-            re[row + s] = (np.float32(chirps[c, s].real) - spare_re[s]) * weight * fast[0, s]
-        if paired:
-            im[(c + 1) * width - 1] = 0
-            for s in range(np.uint64(samples - width)):
-                im[row + s] = (np.float32(chirps[c, half + s].real) - spare_re[half + s]) * weight * fast[0, half + s]
-        else:
-            for s in range(half):
-                im[row + s] = (np.float32(chirps[c, s].imag) - spare_im[s]) * weight * fast[0, s]
-    re[count * width : dopplers * width] = 0
-    im[count * width : dopplers * width] = 0
+        for s in range(length):
+            chirps[c, s] = chirps.dtype.type(samples[c, s]) * windows[1, s]
 
-    _fft_columns(re, im, spare_re, spare_im, slow, width)
-    if _odd_passes(dopplers):
-        re, im, spare_re, spare_im = spare_re, spare_im, re, im
-    if _odd_passes(ranges):  # start where the passes will end in the output
-        real, imag, spare_re, spare_im = spare_re, spare_im, real, imag
-    for q in range(columns):
-        for s in range(width):
-            source, target = np.uint64((q + 1) * width + s), np.uint64(s * columns + q)
-            x, y = re[source], im[source]
-            if paired:  # the two part by their symmetry
-                opposite, later = np.uint64((dopplers - 1 - q) * width + s), target + np.uint64(width * columns)
-                u, v, mean = re[opposite], im[opposite], np.float32(0.5)
-                real[later], imag[later] = mean * (y + v), mean * (u - x)
-                x, y = mean * (x + u), mean * (y - v)
-            real[target], imag[target] = x, y
-    real[samples * columns : ranges * columns] = 0
-    imag[samples * columns : ranges * columns] = 0
-    _fft_columns(real, imag, spare_re, spare_im, fast, columns)
+    # Real samples are transformed two at a time, as the parts of a complex number, and then parted by their symmetry.
+    step = 1 if np.iscomplexobj(samples) else 2
+    width, height = chirps.shape[1] // (step * LANES), max(ranges, 2 * LANES)
+    strips = len(spectrum) // (height * LANES)
+    for first in range(0, height, step * LANES):
+        column = first // (step * LANES)
+        if first >= length:
+            for j in range(strips):
+                spectrum[(j * height + first) * LANES : (j * height + first + step * LANES) * LANES] = 0
+            continue
+        # What all chirps share is clutter. Weighting its estimate by the window empties Doppler bin 0 exactly.
+        mean = load(chirps, column) * windows[0, 0]
+        for c in range(1, count):
+            mean = mean + load(chirps, c * width + column) * windows[0, c]
+        store(chirps, count * width + column, mean)
+        for c in range(count):
+            store(strip, c, (load(chirps, c * width + column) - mean) * windows[0, c])
+        for c in range(count, dopplers):
+            store(strip, c, mean * zero)
+        _fft(strip, 0, dopplers, turns)
+        for j in range(strips):
+            for lane in range(LANES):
+                q, row = j * LANES + lane + 1, j * height + first + step * lane
+                both = load(strip, order[q & (dopplers - 1)])
+                if step == 2:
+                    opposite = conjugate(load(strip, order[-q & (dopplers - 1)]))
+                    store(spectrum, row + 1, (both - opposite) * np.complex64(-0.5j))
+                    both = (both + opposite) * half
+                store(spectrum, row, both)
+            for parity in range(step):
+                transpose(spectrum, j * height + first + parity, step)
+    for j in range(strips):
+        _fft(spectrum, j * height, ranges, turns)
+
+    level = zero
+    for s in range(length):
+        level += abs(chirps[count, s].real) + abs(chirps[count, s].imag)
     return level
 
 
 @kernel
-def _odd_passes(length: int) -> bool:
-    return bool(length & 0xAAAAAAAA)
-
-
-@kernel
-def _fft_columns(re: Floats, im: Floats, out_re: Floats, out_im: Floats, plan: Floats, width: int) -> None:
-    """Stockham FFT down the columns of a flat `[length, width]`. Each pass writes to the other pair of buffers.
-
-    The inner loops are contiguous and double in length each pass, which suits vector units. They vectorise only when
-    kept apart, and only with unsigned indices.
-    """
-    half, step = plan.shape[1] // 2, 1
-    middle = np.uint64(half * width)
-    while half:
-        run = np.uint64(step * width)
-        for p in range(half):
-            cos, sin = plan[1, p * step], plan[2, p * step]
-            a = np.uint64(p) * run
-            b, sums, differences = a + middle, a + a, a + a + run
-            for j in range(run):
-                out_re[sums + j], out_im[sums + j] = re[a + j] + re[b + j], im[a + j] + im[b + j]
-            for j in range(run):
-                x, y = re[a + j] - re[b + j], im[a + j] - im[b + j]
-                out_re[differences + j], out_im[differences + j] = x * cos - y * sin, x * sin + y * cos
-        re, im, out_re, out_im = out_re, out_im, re, im
-        half, step = half // 2, step * 2
+def _fft(rows: Phasors, first: int, length: int, turns: Phasors) -> None:
+    """Transform each lane down `length` rows, in place, into bit-reversed order: radix 4, decimation in frequency."""
+    span, stop, pace = length, first + length, len(turns) // length
+    while span >= 4:
+        quarter = span // 4
+        for k in range(quarter):
+            once, twice, thrice = turns[k * pace], turns[2 * k * pace], turns[3 * k * pace]
+            i = first + k
+            while i < stop:
+                a, b = load(rows, i), load(rows, i + quarter)
+                c, d = load(rows, i + 2 * quarter), load(rows, i + 3 * quarter)
+                turned = (b - d) * np.complex64(-1j)
+                store(rows, i, (a + c) + (b + d))
+                store(rows, i + quarter, ((a + c) - (b + d)) * twice)
+                store(rows, i + 2 * quarter, ((a - c) + turned) * once)
+                store(rows, i + 3 * quarter, ((a - c) - turned) * thrice)
+                i += span
+        span, pace = quarter, 4 * pace
+    if span == 2:
+        for i in range(first, stop, 2):
+            a, b = load(rows, i), load(rows, i + 1)
+            store(rows, i, a + b)
+            store(rows, i + 1, a - b)

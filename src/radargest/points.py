@@ -30,7 +30,7 @@ MAX_SPEED_M_S = 50.0
 def possible(cloud: Floats) -> Bools:
     """Which rows of a cloud `[point, 5]` a radar could have measured."""
     with np.errstate(over="ignore"):
-        near = np.square(cloud[:, :3]).sum(axis=1) <= MAX_RANGE_M**2
+        near = np.einsum("pa,pa->p", cloud[:, :3], cloud[:, :3]) <= MAX_RANGE_M**2
     mask: Bools = near & (np.abs(cloud[:, 3]) <= MAX_SPEED_M_S) & np.isfinite(cloud[:, 4])
     return mask
 

@@ -1,5 +1,7 @@
 """The `radargest` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -51,6 +53,9 @@ class _Notices(logging.Handler):
 def main() -> None:
     # Our matrices are small: a pool of BLAS threads only spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage. Sweeping them, then and at exit, would be a third of a short run.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     logger = logging.getLogger("radargest")
     logger.handlers = [_Notices()]
     logger.setLevel(logging.INFO)

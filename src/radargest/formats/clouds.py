@@ -31,7 +31,8 @@ def assemble(source: StrPath, radar: PointRadar, times_s: Floats, frame: Ints, c
         reason = f"incomplete, not finite, or beyond {MAX_RANGE_M:g} m or {MAX_SPEED_M_S:g} m/s"
         tell(source, "dropped %d of %d points as impossible: %s", dropped, is_point.sum(), reason)
     offsets = np.concatenate([[0], np.cumsum(counts)])
-    return PointRecording(radar, times_s, offsets, cloud[keep].astype(np.float32, copy=False), dropped)
+    kept = cloud.compress(keep, axis=0).astype(np.float32, copy=False)
+    return PointRecording(radar, times_s, offsets, kept, dropped)
 
 
 def assemble_counted(source: StrPath, radar: PointRadar, counter: Floats, cloud: Floats, span: range) -> PointRecording:

@@ -52,12 +52,19 @@ def settings_folder(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def plain_logger():
+    """Undoes what a command's `main` sets up."""
+    yield
+    logger = logging.getLogger("radargest")
+    logger.handlers = []
+    logger.setLevel(logging.NOTSET)
+
+
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
     """Runs a command line in a fresh folder, and gives its status, output and errors."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("radargest"), "handlers", [])
-    monkeypatch.setattr(logging.getLogger("radargest"), "level", logging.NOTSET)
 
     def run(*words):
         monkeypatch.setattr(sys, "argv", ["radargest", *map(str, words)])

@@ -1,5 +1,4 @@
 import json
-import logging
 import os
 import signal
 import subprocess
@@ -30,8 +29,6 @@ def three(tmp_path_factory):
 @pytest.fixture
 def run(monkeypatch, capfd, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.getLogger("radargest"), "handlers", [])
-    monkeypatch.setattr(logging.getLogger("radargest"), "level", logging.NOTSET)
     monkeypatch.setattr("radargest.outputs.dispatch.Dispatcher.__exit__", lambda self, *_: self.close(PATIENCE_S))
 
     def run(*words):

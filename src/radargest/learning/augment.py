@@ -22,7 +22,9 @@ class Variation:
     aim: float = 0.05
     """Shift of the direction sines."""
     phase_error: float = 0.05
-    """The chance of any shift at all, from an uncalibrated array. Raw takes, whose angles are phases, have more."""
+    """The chance of any shift at all, from an uncalibrated array."""
+    raw_phase_error: float = 0.3
+    """The same for raw takes, whose angles are phases."""
     jitter_m: float = 0.0
     wander: float = 0.0
     """Slow bending of the path, as a share of the range."""
@@ -39,7 +41,7 @@ def vary(
     normal, chance = rng.standard_normal(14), rng.random(7)
     shape = math.exp(how.size * normal[0]) * (np.eye(3) + how.stretch * normal[1:10].reshape(3, 3) * _SHEAR)
     aim = how.aim * normal[10:12]
-    aim += np.where(chance[:2] < (0.3 if raw else how.phase_error), 2 * chance[2:4] - 1, 0)
+    aim += np.where(chance[:2] < (how.raw_phase_error if raw else how.phase_error), 2 * chance[2:4] - 1, 0)
     strengths_db = points[points[..., RANGE_M] > 0, SNR_DB] if chance[4] < how.fading else ()
     weakest_db = (
         np.sort(strengths_db)[int(0.85 * chance[4] / how.fading * len(strengths_db))] if len(strengths_db) else -np.inf

@@ -134,8 +134,8 @@ def _run(jobs: Sequence[Job], folder: Path, progress: Progress) -> None:
         return
     for job in {(job.data.name, job.method): job for job in left}.values():  # or workers would race to fill the cache
         job.takes(Run(folder=folder / "cache", progress=progress))
-    # The largest networks go first, so that no core is left waiting for one at the end.
-    left.sort(key=lambda job: "lstm" not in job.method)
+    # The longest runs go first, so that no core is left waiting for one at the end.
+    left.sort(key=lambda job: not ("lstm" in job.method or job.streamed))
     parallel = joblib.Parallel(-1, return_as="generator_unordered", batch_size=1)
     for _ in progress(parallel(joblib.delayed(perform)(job, folder) for job in left), len(left), "Runs"):
         pass

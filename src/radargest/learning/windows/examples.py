@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +23,7 @@ AFTER_S = 0.15
 
 def shared_part(how: Variation) -> Variation:
     """What every encoding can undergo alike: another tempo, and a shift of the directions."""
-    return Variation(tempo=how.tempo, aim=how.aim, phase_error=how.phase_error, thinning=0, fading=0)
+    return Variation(tempo=how.tempo, aim=how.aim, phase_error=how.phase_error, raw_phase_error=0, thinning=0, fading=0)
 
 
 def cut(take: Take, last: int, frames: int, tempo: float = 1) -> Floats:
@@ -51,7 +52,9 @@ class Examples:
         detector: DetectorSettings,
         variation: Variation | None,
     ):
-        self._timeline, self._design, self._variation = timeline, design, variation
+        self._timeline, self._design = timeline, design
+        # These networks see angles as they are, so phases that wrap anywhere leave them guessing a swipe's direction.
+        self._variation = variation and replace(variation, raw_phase_error=0)
         self._classes = np.array([names.index(name) + 1 for name in timeline.names])
         self._odds = 1 / np.bincount(self._classes)[self._classes]
         self._odds /= self._odds.sum()

@@ -50,7 +50,7 @@ def race():
     session = radargest.simulate(DEFAULT_GESTURES * 4, seed=1)
     in_view = [any(start_s <= t <= end_s for _, start_s, end_s in session.labels) for t in session.recording.times_s]
     frames = list(session.recording.samples[:][in_view].astype(np.float32))
-    runners = {"front end": openradar()[0], "equivalent": peer, "series": series, "spectrogram": spectrograms}
+    runners = {"front end": openradar(RADAR)[0], "equivalent": peer, "series": series, "spectrogram": spectrograms}
     times_s = {name: [] for name in runners}
     for _ in range(41):  # interleaved, so that a busy moment slows all alike
         for name, run in runners.items():

@@ -10,8 +10,9 @@ import pytest
 from scenes import INFINEON, careful, held
 
 import radargest
-from radargest import PRESETS, RadargestError, Recognizer, detect, load_model
+from radargest import PRESETS, DetectorSettings, RadargestError, Recognizer, detect, load_model
 from radargest.formats.dataset import Clip
+from radargest.learning.augment import Variation
 from radargest.learning.evaluation import evaluate
 from radargest.learning.export import to_plain_onnx
 from radargest.learning.teaching import teach
@@ -139,6 +140,18 @@ def test_random_motions_are_one_to_three_and_the_fitted_detector_ends_the_gestur
     assert (Timeline(takes[:1], plan.window).tails(detector).of_labels >= 0).mean() >= 0.7
     _, classes = Examples(timeline, plan, SCRIPT[:2], detector, None).batch(1000, np.random.default_rng(0))
     assert np.bincount(classes) / 1000 == pytest.approx([1 / 4, 3 / 8, 3 / 8], abs=0.04)
+
+
+def test_augmentation_never_wraps_the_angles_that_a_window_network_reads(clips, run):
+    plan = design("cube", "hand", INFINEON, points=4)
+    timeline = Timeline(plan.takes(clips, run), plan.window)
+    wrapping = Variation(aim=0, raw_phase_error=1, thinning=0, fading=0)
+    plain, varied = (
+        Examples(timeline, plan, SCRIPT[:2], DetectorSettings(), how).batch(50, np.random.default_rng(0))[0]
+        for how in (None, wrapping)
+    )
+    assert np.median(np.abs(varied - plain)[:, 2:4]) < 0.01
+    assert not np.array_equal(varied, plain)
 
 
 def test_an_interrupted_training_resumes_to_the_same_model(clips, tmp_path):

@@ -55,6 +55,61 @@ def test_a_recording_folder_is_one_source(run, five, tmp_path):
     assert {json.loads(line)["source"] for line in run("detect", "take", "--json")[1].splitlines()} == {"take"}
 
 
+def test_a_session_hides_no_neighbour_and_a_linked_folder_is_mentioned(run, five, tmp_path):
+    (day := tmp_path / "all/day").mkdir(parents=True)
+    for name in "radar.npy", "more.npy":
+        (day / name).write_bytes((tmp_path / five).read_bytes())
+    (tmp_path / "all/loop").symlink_to(tmp_path / "all")
+    _, out, err = run("detect", "all", "--json")
+    assert {json.loads(line)["source"] for line in out.splitlines()} == {"all/day/more.npy", "all/day/radar.npy"}
+    assert "loop: left out" in err
+
+
+@pytest.mark.parametrize("step", [30, 1, 0.21])
+def test_a_clock_too_slow_for_gestures_is_refused_whatever_the_settings_say(run, five, tmp_path, step):
+    np.savetxt(tmp_path / "five_timestamp.csv", np.arange(len(np.load(tmp_path / five))) * step)
+    status, out, err = run("detect", five)
+    assert (status, out) == (2, "")
+    assert "in seconds?" in err
+    assert run("info", five)[0] == 0
+
+
+def test_recordings_joined_over_the_same_times_are_not_overlaid(run, tmp_path):
+    write_points(tmp_path / "a.csv", as_point_sensor(scene().recording, np.random.default_rng(1)))
+    header, *rows = (tmp_path / "a.csv").read_text().splitlines(keepends=True)
+    half = len(rows) // 2
+    for name, lines in {
+        "twice": [*rows, header, *rows],
+        "bare": rows * 2,
+        "swapped": [*rows[half:], header, *rows[:half]],
+    }.items():
+        (tmp_path / f"{name}.csv").write_text("".join([header, *lines]))
+    status, _, err = run("detect", "twice.csv")
+    assert (status, "clock goes back" in err) == (2, True)
+    assert "clock goes back" in run("info", "bare.csv")[2]
+    assert run("info", "swapped.csv") == run("info", "a.csv")
+
+
+@pytest.mark.parametrize("mounting", [("--rotate", 90), ("--rotate", 270, "--mirror"), ("--mirror",)])
+def test_a_mounting_replaces_the_one_that_points_were_recorded_with(run, tmp_path, mounting):
+    write_points(tmp_path / "a.csv", as_point_sensor(scene().recording, np.random.default_rng(1)))
+    run("record", "a.csv", "--out", "turned", "--rotate", 90, "--speed", "inf")
+    wanted = run("detect", "a.csv", "--rotate", 90, *mounting)[1].split()[2::4]
+    assert run("detect", "turned", *mounting)[1].split()[2::4] == wanted != []
+
+
+def test_no_output_replaces_a_file_of_the_input_folder(run, five, tmp_path):
+    (tmp_path / "take").mkdir()
+    before = (tmp_path / five).rename(tmp_path / "take/radar.npy").read_bytes()
+    assert run("plot", "take", "--out", "take/radar.npy")[0] == 2
+    assert (tmp_path / "take/radar.npy").read_bytes() == before
+    assert [run("plot", "take", "--out", "take/plot.png")[0] for _ in range(2)] == [0, 0]
+
+
+def test_version(run):
+    assert re.fullmatch(r"radargest \d\S+\n", run("--version")[1])
+
+
 def test_a_bad_file_does_not_stop_the_others(run, five, tmp_path):
     (tmp_path / "empty.npy").touch()
     status, out, err = run("detect", "empty.npy", five)

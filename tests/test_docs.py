@@ -63,7 +63,11 @@ def test_python_blocks_run(page, files, monkeypatch):
     ids=" ".join,
 )
 def test_first_commands_run(words, files, run):
-    status, out, _ = run(*(word.replace("*", "points") for word in words))
+    if words[0] == "record":
+        words = [*words, "--speed", "inf"]
+    else:
+        shutil.copy("take.npy", "demo.npy")
+    status, out, _ = run(*words)
     assert (status, bool(out)) == (0, True)
     assert words[0] != "detect" or FIVE[1] in out
 

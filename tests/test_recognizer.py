@@ -140,3 +140,12 @@ def test_the_trigger(probabilities, steps):
 def test_recognition_imports_no_pytorch():
     code = "import sys, radargest as r; r.detect(r.simulate(['push']).recording); print('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "False\n"
+
+
+def test_names_stand_for_radars_and_recordings(tmp_path):
+    recording = radargest.simulate("push", radar="sun2020", everyday=0).recording
+    assert Recognizer("sun2020").radar == recording.radar
+    np.save(tmp_path / "take.npy", scene().recording.samples[:])
+    assert [event.gesture for event in detect(tmp_path / "take.npy")] == FIVE
+    with pytest.raises(RadargestError, match=r"Recognizer\.push"):
+        detect(recording.samples[:])

@@ -11,7 +11,13 @@ notice = _logger.warning
 
 
 class RadargestError(ValueError):
-    """A mistake that the user can mend. The message names the file, the cause and the way out."""
+    """A mistake that the user can mend. The message names the file, the cause and the way out.
+
+    >>> from radargest import read
+    >>> read("missing.npy")
+    Traceback (most recent call last):
+    radargest.formats.reporting.FileError: missing.npy: no such file or folder; check the path
+    """
 
 
 @contextmanager

@@ -22,6 +22,9 @@ class Mounting:
 
     `mirror` then swaps left and right, for data whose x axis points the other way. `boresight` holds the angle offsets:
     the sines along the board's own x and z that it measures for a hand straight ahead.
+
+    >>> Mounting(rotate_deg=180).matrix
+    ((-1, 0), (0, -1))
     """
 
     rotate_deg: int = 0
@@ -40,6 +43,14 @@ class Mounting:
         cos, sin = ((1, 0), (0, 1), (-1, 0), (0, -1))[int(self.rotate_deg) // 90 % 4]
         flip = -1 if self.mirror else 1
         return (flip * cos, -flip * sin), (sin, cos)
+
+    def changed(self, rotate_deg: int | None, mirror: bool | None) -> "Mounting":
+        """None keeps what it has."""
+        return Mounting(
+            self.rotate_deg if rotate_deg is None else rotate_deg,
+            self.mirror if mirror is None else mirror,
+            self.boresight,
+        )
 
     def upright(self, along_x: bool, along_z: bool) -> tuple[bool, bool]:
         """Whether azimuth and elevation are seen, given which of the board's own axes it resolves."""
@@ -230,3 +241,4 @@ PRESETS = {
         frame_period_s=0.1,
     ),
 }
+"""Settings by name, such as `PRESETS["dreamhat"]`."""

@@ -13,7 +13,11 @@ from radargest.radar import PointRadar, Radar
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Frame:
-    """One measurement: raw samples `[rx, chirp, sample]`, or a cloud `[point, 5]`. `numpy.asarray` gives them."""
+    """One measurement: raw samples `[rx, chirp, sample]`, or a cloud `[point, 5]`. `numpy.asarray` gives them.
+
+    >>> np.asarray(Frame(time_s=0.03, data=np.zeros((3, 32, 64)))).shape
+    (3, 32, 64)
+    """
 
     time_s: float
     data: NDArray[Any]

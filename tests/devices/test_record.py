@@ -115,6 +115,20 @@ def test_prompted_takes_make_a_dataset(run, tmp_path):
     assert not list((tmp_path / "set").glob(".*"))
 
 
+def test_a_second_person_adds_to_a_dataset(run, tmp_path):
+    words = "record", "sim", "--gestures", "push", "--repeats", 1, "--out", "set", *FAST
+    run(*words, "--person", "ada")
+    first = (tmp_path / "set/push_01.npy").read_bytes()
+    assert run(*words, "--person", "bo")[0] == 0
+    assert [(clip.name, clip.person) for clip in open_dataset("set")] == [("push_01.npy", "ada"), ("push_02.npy", "bo")]
+    assert (tmp_path / "set/push_01.npy").read_bytes() == first
+    assert list(json.loads(run("evaluate", "set", "--people", " BO", "--json")[1])["per_person"]) == ["bo"]
+
+    labels = tmp_path / "set/labels.csv"
+    labels.write_text(edited := labels.read_text().replace(",", ";"))
+    assert (run(*words)[0], labels.read_text()) == (2, edited)
+
+
 def test_bounds_lie_on_the_stroke():
     with connect("sim", speed=math.inf) as sensor:
         prompter = Prompter(sensor, lambda cue: None)

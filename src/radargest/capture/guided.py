@@ -20,13 +20,14 @@ def record_takes(
     The take under way is streamed to a hidden folder in the dataset, which only a crash or a full disk leaves behind.
     """
     unfinished = dataset.folder / UNFINISHED
-    for gesture, number in itertools.product(gestures, range(1, repeats + 1)):
+    for gesture, _ in itertools.product(gestures, range(repeats)):
+        name = next(itertools.filterfalse(dataset.has, (f"{gesture}_{number:02}" for number in itertools.count(1))))
         session, keep = SessionWriter(unfinished, prompter.sensor.radar), True
         prompter.watchers.append(session.add)
         try:
             with session:
                 attempt = prompter.ask(gesture)
-            path = dataset.add(f"{gesture}_{number:02}", person, attempt.recording, [attempt.label])
+            path = dataset.add(name, person, attempt.recording, [attempt.label])
             keep = False
         except Missed:
             keep = False

@@ -4,11 +4,9 @@ Raw frames are a `.npy` with their settings and times beside it. Clouds are a po
 """
 
 import io
-import json
 import os
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -16,14 +14,13 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from radargest.errors import RadargestError
-from radargest.formats import infineon, point_csv, timestamps
+from radargest.formats import infineon, point_csv, points_json, timestamps
 from radargest.formats.clouds import upright
 from radargest.formats.reporting import StrPath, about
 from radargest.formats.settings import write_radar
 from radargest.radar import PointRadar, Radar
 from radargest.recording import Frame
 
-POINTS_FORMAT_VERSION = 1
 _SYNC_EVERY_S = 1.0
 
 
@@ -84,8 +81,7 @@ class SessionWriter:
             write_radar(self.path.with_suffix(".json"), self._radar)
             _write(self._files[0], self._header(0))
             return
-        document = {"format_version": POINTS_FORMAT_VERSION, "upright": True, **asdict(self._radar)}
-        self.path.with_suffix(".json").write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+        points_json.write(self.path, self._radar)
         self._columns = [i for i, name in enumerate(point_csv.COLUMNS) if self._radar.sees[1] or name != "z_m"]
         _write(self._files[0], ",".join(point_csv.COLUMNS[i] for i in self._columns).encode() + b"\n")
 

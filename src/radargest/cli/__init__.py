@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -38,6 +39,22 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for command in _COMMANDS:
     app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"radargest {version('radargest')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
 
 _EXTRAS = {"torch": "train", "onnx": "train", "matplotlib": "plot", "paho": "mqtt", "pynput": "keys"}
 _EXTRAS |= dict.fromkeys(["fastapi", "starlette", "uvicorn", "websockets"], "studio")

@@ -37,7 +37,8 @@ Speed = Annotated[float, Option(help="Play sim or a recording this many times fa
 def record(
     device: Device,
     out: Annotated[
-        Path | None, Option(metavar="FOLDER", help="A new or empty folder. Default: one named after the time.")
+        Path | None,
+        Option(metavar="FOLDER", help="A new folder, or a dataset to add to. Default: named by the time."),
     ] = None,
     seconds: Annotated[float | None, Option(help="How long to record. Default: until Ctrl-C.")] = None,
     gestures: Annotated[
@@ -55,6 +56,8 @@ def record(
     out = out or Path(time.strftime("recording-%Y%m%d-%H%M%S"))
     if seconds is not None and (gestures is not None or not seconds > 0):
         raise RadargestError("--seconds must be above 0, and is for recording without --gestures")
+    if gestures is None and (repeats, person, model) != (5, "me", "hand"):
+        raise RadargestError("--repeats, --person and --model are for prompts; add --gestures, or leave them out")
     # Nothing here is urgent, so a disk that stalls may keep frames waiting for long.
     with open_sensor(device, radar=radar, rotate=rotate, mirror=mirror, speed=speed, queue_s=10) as sensor:
         if gestures is None:
@@ -93,7 +96,7 @@ def _record_dataset(sensor: "Sensor", out: Path, gestures: str, repeats: int, pe
     _require_person(sensor)
     if sensor.performer:
         require_known(names)
-    prompter, dataset, count = Prompter(sensor, _show, loaded.view), DatasetWriter(out), 0
+    prompter, dataset, count = Prompter(sensor, _show, loaded.view), DatasetWriter(out, extend=True), 0
     _say("Rest your hand during each count. At the word, gesture once, then lower your hand and keep still.")
     with suppress(Stopped):
         for count, (path, attempt) in enumerate(record_takes(prompter, dataset, names, repeats, person), 1):

@@ -128,7 +128,7 @@ def evaluate(
         )
         clips = tested
     elif people not in (None, "all"):
-        clips = evaluation.of_people(clips, str(people).split(","))
+        clips = evaluation.of_people(clips, map(str.strip, str(people).split(",")))
     score = evaluation.evaluate(clips, loaded, gestures, progress)
     if as_json:
         print(json.dumps(score.to_dict()))
@@ -170,9 +170,11 @@ def export(
     model: options.Model = "hand",
 ) -> None:
     """Write a model as plain ONNX, from a frame's points to probabilities, with its metadata."""
+    from radargest.files import write_whole
     from radargest.learning.export import to_plain_onnx
-    from radargest.recognition.model import write_whole
 
+    if source and model not in ("hand", source):
+        raise RadargestError(f"give one model, not both {source} and {model}")
     options.require_writable(out, source or model)
     write_whole(out, to_plain_onnx(radargest.load_model(source or model)))
     print(out)

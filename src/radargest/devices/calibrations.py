@@ -9,6 +9,7 @@ from urllib.parse import quote
 import typer
 
 from radargest.errors import RadargestError
+from radargest.files import write_whole
 from radargest.formats.reporting import about
 from radargest.radar import Mounting
 
@@ -42,7 +43,5 @@ def save(device: str, mounting: Mounting) -> Path:
     path, document = path_of(device), {"format_version": FORMAT_VERSION, "device": device, "mounting": asdict(mounting)}
     with about(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial")
-        partial.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-        partial.replace(path)
+        write_whole(path, json.dumps(document, indent=2).encode() + b"\n")
     return path

@@ -14,7 +14,11 @@ MAX_FRAMES = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class DetectorSettings:
-    """The paper's parameters, to which it gives no values. `train --method` fits them to a dataset."""
+    """The paper's parameters, to which it gives no values. `train --method` fits them to a dataset.
+
+    >>> DetectorSettings(short_frames=2).long_frames
+    12
+    """
 
     smoothing: float = 0.5
     """Alpha, of the moving average."""

@@ -29,6 +29,7 @@ def assemble(source: StrPath, radar: PointRadar, times_s: Floats, frame: Ints, c
         )
     if dropped := int(is_point.sum() - keep.sum()):
         reason = f"incomplete, not finite, or beyond {MAX_RANGE_M:g} m or {MAX_SPEED_M_S:g} m/s"
+        reason += "; are they in metres and m/s?" * (2 * dropped > int(is_point.sum()))
         tell(source, "dropped %d of %d points as impossible: %s", dropped, is_point.sum(), reason)
     offsets = np.concatenate([[0], np.cumsum(counts)])
     kept = cloud.compress(keep, axis=0).astype(np.float32, copy=False)

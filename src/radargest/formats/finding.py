@@ -18,11 +18,17 @@ def recordings_at(path: str, radar: Settings | None = None) -> list[str]:
     with about(path):
         if not folder.is_dir():
             return [path]
-        files = [file for file in files_below(folder) if file.name.lower() != "labels.csv"]
+        files = [file for file in files_below(folder, _mention_link) if file.name.lower() != "labels.csv"]
         found = [file.relative_to(folder) for file in files if is_recording(file, radar)]
     if not found or (len(found) == 1 and _is_whole(found[0])):
         return [path]
     return [os.path.join(path, file) for file in found]  # noqa: PTH118, since Path would respell what the user gave
+
+
+def _mention_link(folder: Path) -> bool:
+    if folder.is_symlink() and not (folder / infineon.SAMPLES).is_file():
+        tell(folder, "left out, as it is a link to a folder; name it to have it searched")
+    return True
 
 
 def _is_whole(file: Path) -> bool:
@@ -37,12 +43,14 @@ def files_below(folder: Path, enter: Callable[[Path], bool] = lambda _: True) ->
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", infineon.DOPPLER_SENSOR)) or path.name.lower().endswith(timestamps.ENDING):
             continue
+        if path.name == timestamps.OLD_NAME and (folder / infineon.SAMPLES).is_file():
+            continue
         if path.is_file():
             yield path
         elif not (path.is_dir() and enter(path)):
             continue
-        elif (path / infineon.SAMPLES).is_file():
-            yield path / infineon.SAMPLES
+        elif (path.name.startswith("Radar") or path.is_symlink()) and (path / infineon.SAMPLES).is_file():
+            yield path / infineon.SAMPLES  # Infineon's tools keep other arrays beside it
         elif not path.is_symlink():
             yield from files_below(path, enter)
 

@@ -40,6 +40,7 @@ def read(path: Path) -> PointRecording:
 
     row_times_s[~np.isfinite(row_times_s)] = -np.inf  # sorts before every frame
     if (row_times_s[1:] < row_times_s[:-1]).any():
+        _check_restarts(path, row_times_s[row_times_s > -np.inf], table.parts)
         order = np.argsort(row_times_s, kind="stable")
         row_times_s, cloud = row_times_s[order], cloud[order]
     starts_frame = row_times_s > np.append(-np.inf, row_times_s[:-1])
@@ -48,6 +49,8 @@ def read(path: Path) -> PointRecording:
         tell(path, "frames are %g s apart, too slow for gestures; is time_s in seconds?", period_s)
     frame = np.append(-1, frame_of_time)[np.cumsum(starts_frame)]
 
+    if "z" in table.columns and "z_m" not in table.columns:
+        tell(path, "its column z is ignored, as it names no unit; call it z_m")
     radar = PointRadar(frame_period_s=period_s, has_z="z_m" in table.columns)
     return with_seen_axes(assemble(path, radar, times_s, frame, cloud))
 
@@ -70,6 +73,20 @@ def write_points(path: StrPath, recording: PointRecording) -> None:
             # NumPy's text is the shortest that reads back exactly in each array's own precision.
             cells = np.column_stack([row_times_s[rows].astype(str), cloud[rows].astype(str)])
             file.writelines(",".join(row) + "\n" for row in cells[:, kept].tolist())
+
+
+def _check_restarts(path: Path, times_s: Floats, parts: int) -> None:
+    """Rows may come in any order, but a few long stretches over the same times are rather several recordings."""
+    falls = np.flatnonzero(times_s[1:] < times_s[:-1] - 1)
+    if not 0 < len(falls) < max(parts, len(times_s) / 100):
+        return
+    firsts_s, lasts_s = np.sort(times_s[np.append(0, falls + 1)]), np.sort(times_s[np.append(falls, -1)])
+    if (firsts_s[1:] >= lasts_s[:-1] - 1).all():
+        return
+    restart = f"its clock goes back from {times_s[falls[0]]:g} to {times_s[falls[0] + 1]:g} s, to times it has had"
+    if len(falls) < parts:
+        raise RadargestError(f"{restart}, and its header is repeated; keep each recording in a file of its own")
+    tell(path, "%s. Rows of one time are one frame, so split the file there if it is several recordings", restart)
 
 
 def _zero_blanks(cloud: Floats) -> None:

@@ -17,12 +17,13 @@ from radargest.formats import (
     npz,
     point_csv,
     ti_dat,
+    timestamps,
 )
 from radargest.formats.kinds import Kind, kind_of
 from radargest.formats.reporting import StrPath, about, tell
 from radargest.formats.settings import Settings, read_settings, settings_beside
-from radargest.radar import Mounting, PointRadar, Radar
-from radargest.recording import Recording
+from radargest.radar import PointRadar, Radar
+from radargest.recording import RawRecording, Recording
 
 AnyRadar = TypeVar("AnyRadar", Radar, PointRadar)
 
@@ -36,6 +37,9 @@ def read(
 
     `radar` is a `Radar`, a preset's name or a settings file, and overrides the settings beside the recording.
     `rotate` (degrees) and `mirror` override the mounting.
+
+    >>> for frame in read("take.npy", radar="dreamhat", rotate=90):  # doctest: +SKIP
+    ...     print(frame.time_s, frame.data.shape)
     """
     with about(path):
         file, kind = locate(Path(path))
@@ -43,8 +47,15 @@ def read(
             if radar is not None:
                 tell(path, "--radar is ignored, as points are already in physical units")
             recording: Recording = point_csv.read(file)
+            if (rotate, mirror) != (None, None):
+                from radargest.formats import points_json  # pydantic is slow to import
+
+                rest = points_json.remaining(file, rotate, mirror)
+                rotate, mirror = rest.rotate_deg, rest.mirror
         else:
             recording = _READERS[kind](file, settings_beside(file, kind) if radar is None else radar)
+            if isinstance(recording, RawRecording):
+                recording = timestamps.at_own_pace(path, recording)
         return replace(recording, radar=mount(recording.radar, rotate, mirror))  # type: ignore[arg-type, type-var]
 
 
@@ -58,8 +69,8 @@ def locate(path: Path) -> tuple[Path, Kind]:
         found = (infineon.find_samples(path) if path.is_dir() else None) or deepcraft_session.find_data(path)
         if found is None:
             raise RadargestError(
-                f"has no Radar*/{infineon.SAMPLES} of an Infineon FMCW sensor and no .data of DEEPCRAFT Studio (older "
-                f"Radar Fusion GUI formats cannot be read); give {_KNOWN}"
+                f"this folder is not a recording: it has no Radar*/{infineon.SAMPLES} and no .data of DEEPCRAFT Studio "
+                f"(older Radar Fusion GUI formats cannot be read); give {_KNOWN}"
             )
         path = found
     path = dca1000_stream.parts(path)[0]
@@ -70,11 +81,7 @@ def locate(path: Path) -> tuple[Path, Kind]:
 
 def mount(radar: AnyRadar, rotate: int | None, mirror: bool | None) -> AnyRadar:
     """The radar with its mounting changed; None keeps what it has."""
-    old = radar.mounting
-    new = Mounting(
-        old.rotate_deg if rotate is None else rotate, old.mirror if mirror is None else mirror, old.boresight
-    )
-    return replace(radar, mounting=new)
+    return replace(radar, mounting=radar.mounting.changed(rotate, mirror))
 
 
 def _read_bare_bin(file: Path, settings: Settings | None) -> Recording:

@@ -35,6 +35,8 @@ class Table:
             (0, separator, list(required)) if separator else _find_header(file, required)
         )
         self._header_line = self._line
+        self.parts = 1
+        """How many headers have been met so far."""
 
     def rows(self, names: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and its cells in the named columns; an absent column is blank."""
@@ -96,6 +98,7 @@ class Table:
                     )
                 # Files that were joined repeat their header.
                 repeated = _column(cells[0]) == self.columns[0] and list(map(_column, cells[:width])) == self.columns
+                self.parts += repeated
                 units = start + reader.line_num == self._header_line + 1 and all(map(_UNIT.fullmatch, cells))
                 if any(cells) and not (repeated or units or cells[0].startswith("```")):
                     yield start + reader.line_num, ["" if index is None else cells[index] for index in indices]

@@ -1,23 +1,25 @@
 """The clock of frames: a counter in the file, or `<stem>_timestamp.csv`, seconds a line, as ifxdaq writes it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from radargest.errors import RadargestError
 from radargest.formats.infineon import SAMPLES
-from radargest.formats.reporting import about, tell
+from radargest.formats.reporting import StrPath, about, tell
 from radargest.formats.table import Table
 from radargest.points import Floats, Ints
 from radargest.recording import RawRecording
 
 ENDING = "_timestamp.csv"
+OLD_NAME = "time.csv"
 MAX_GAP_S = 86_400.0
 _MAX_STEP_BACK_S = 1.0
 
 
 def beside(samples: Path) -> Path | None:
-    names = [samples.stem + ENDING] + ["time.csv"] * (samples.name == SAMPLES)
+    names = [samples.stem + ENDING] + [OLD_NAME] * (samples.name == SAMPLES)
     return next(filter(Path.is_file, map(samples.with_name, names)), None)
 
 
@@ -47,6 +49,16 @@ def rising(path: Path, times_s: Floats, frame_period_s: float, way_out: str) -> 
         nudge_s = np.arange(len(times_s)) * frame_period_s / 100
         times_s = np.maximum.accumulate(times_s - nudge_s) + nudge_s
     return times_s
+
+
+def at_own_pace(path: StrPath, recording: RawRecording) -> RawRecording:
+    """With its clock's frame period, if that is far longer than its settings say. Recognition then judges that one."""
+    steps_s, period_s = np.diff(recording.times_s), recording.radar.frame_period_s
+    # The lower quartile, since gaps and bundles of frames make long steps too.
+    if len(steps_s) < 8 or (usual_s := float(np.quantile(steps_s, 0.25))) < 2.5 * period_s:
+        return recording
+    tell(path, "its frames are %g s apart, not the %g s of its settings; are its times in seconds?", usual_s, period_s)
+    return replace(recording, radar=replace(recording.radar, frame_period_s=usual_s))
 
 
 def counted(path: Path, numbers: Ints, frame_period_s: float) -> Floats:

@@ -43,7 +43,9 @@ def evaluate(
 
 
 def of_people(clips: Sequence[Clip], people: Iterable[str]) -> list[Clip]:
-    known, wanted = {clip.person for clip in clips}, set(people)
+    known = {clip.person for clip in clips}
+    spelt = {person.casefold(): person for person in known}
+    wanted = {spelt.get(person.casefold(), person) for person in people}
     if unknown := wanted - known:
         raise RadargestError(f"the dataset has no person {min(unknown)!r}; it has {', '.join(sorted(known - {''}))}")
     return [clip for clip in clips if clip.person in wanted]

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor, nn
 
 from radargest.dsp.features import IS_RAW
+from radargest.files import write_whole
 from radargest.learning.network import Logits, State
 from radargest.learning.progress import Progress
 from radargest.learning.splicing import UNCHANGED, Splicer
 from radargest.learning.takes import to_npz
-from radargest.recognition.model import write_whole
 
 _CHUNKS = 8
 """A block of streams is this many updates long. The network's state, but no gradient, carries from one to the next."""

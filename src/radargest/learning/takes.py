@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.dsp.features import new_pace, pick_steps
+from radargest.files import write_whole
 from radargest.learning.progress import Progress
 from radargest.points import RANGE_M, Floats
 from radargest.recognition.frontend import all_steps
-from radargest.recognition.model import View, write_whole
+from radargest.recognition.model import View
 from radargest.recording import Label, RawRecording, Recording
 
 

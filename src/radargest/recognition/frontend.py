@@ -90,14 +90,14 @@ def require_resolving(radar: Radar | PointRadar) -> None:
     faults = [
         (
             radar.frame_period_s > (0.15 if isinstance(radar, Radar) else 0.35),
-            f"it gives {1 / radar.frame_period_s:.2g} frames/s (10 or more are needed)",
+            f"it gives {1 / radar.frame_period_s:.2g} frames/s (set 10 or more)",
         )
     ]
     if isinstance(radar, Radar):
         faults += [
             (radar.range_bin_m > 0.2, f"its range cells are {radar.range_bin_m:.2f} m (sweep 1 GHz or more)"),
             (radar.max_range_m < 0.2, f"it sees only to {radar.max_range_m:.2f} m (take more samples)"),
-            (radar.chirps < 8, f"it has {radar.chirps} chirps a frame (16 or more are needed)"),
+            (radar.chirps < 8, f"it has {radar.chirps} chirps a frame (set 16 or more)"),
             (radar.max_speed_m_s < 0.8, f"speeds alias from {radar.max_speed_m_s:.2f} m/s (shorten the chirp period)"),
             (
                 radar.velocity_bin_m_s > 1.2,

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radargest.errors import RadargestError
+from radargest.files import write_whole
 from radargest.recognition.methods import STREAM, WINDOW_METHODS, Window
 
 FORMAT_VERSION = 1
@@ -85,13 +86,6 @@ class Model:
             for name, content in zip(_MEMBERS, contents, strict=True):
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
         write_whole(Path(path), buffer.getvalue())
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that an interruption leaves the old one."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def bundled_names() -> list[str]:

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radargest.errors import RadargestError, notice
+from radargest.formats import load_radar, read
+from radargest.formats.reporting import StrPath
 from radargest.points import Floats
 from radargest.radar import PointRadar, Radar
 from radargest.recognition.frontend import BurstEncoder, Steps, cloud_points, require_resolving, step_blocks
@@ -45,6 +47,7 @@ def visible_gestures(model: Model, names: Iterable[str], sees: tuple[bool, bool]
 class Recognizer:
     """Recognises gestures in a live stream, a frame at a time, with constant work per frame.
 
+    `radar` may also be a preset's name or a settings file.
     `model` is a bundled name or a file. `gestures` are the ones to report (see `choose_gestures`). Those along an axis
     that the radar cannot see are switched off, with a notice, and `self.gestures` holds the rest.
 
@@ -55,8 +58,13 @@ class Recognizer:
     """
 
     def __init__(
-        self, radar: Radar | PointRadar, model: ModelLike = "hand", *, gestures: str | Iterable[str] | None = None
+        self,
+        radar: Radar | PointRadar | StrPath,
+        model: ModelLike = "hand",
+        *,
+        gestures: str | Iterable[str] | None = None,
     ):
+        radar = radar if isinstance(radar, Radar | PointRadar) else load_radar(radar)
         require_resolving(radar)
         self.radar, self.model = radar, load_model(model)
         wanted, sees, view = choose_gestures(self.model, gestures), radar.sees, self.model.view
@@ -143,14 +151,20 @@ def _as_cloud(cloud: Any) -> Any:
 
 
 def detect(
-    recording: Recording, model: ModelLike = "hand", *, gestures: str | Iterable[str] | None = None
+    recording: Recording | StrPath, model: ModelLike = "hand", *, gestures: str | Iterable[str] | None = None
 ) -> list[Event]:
-    """The events of a whole recording: the same as `Recognizer` gives, but faster.
+    """The events of a whole recording, or of its file: the same as `Recognizer` gives, but faster.
 
     >>> from radargest import simulate
     >>> [event.gesture for event in detect(simulate(["swipe_left"], everyday=0).recording)]
     ['swipe_left']
     """
+    recording = read(recording) if isinstance(recording, str | PathLike) else recording
+    if not isinstance(recording, Recording):
+        raise RadargestError(
+            f"cannot detect in a {type(recording).__name__}; give a file, what read gives, or a session's recording. "
+            "Arrays go to Recognizer.push, a frame at a time"
+        )
     recognizer = Recognizer(recording.radar, model, gestures=gestures)
     if (windows := recognizer._windows) is not None:
         events, recognizer.skipped = windows.run(recording), windows.skipped

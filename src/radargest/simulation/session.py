@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from radargest.errors import RadargestError
 from radargest.radar import PRESETS, Radar
 from radargest.recording import Label, RawRecording
 from radargest.simulation.actor import Actor
@@ -29,7 +30,7 @@ class Session:
 def simulate(
     gestures: Sequence[str] = (),
     *,
-    radar: Radar = PRESETS["infineon-gesture"],
+    radar: Radar | str = "infineon-gesture",
     person: Person | None = None,
     seed: int | Sequence[int] = 0,
     duration_s: float = 0,
@@ -44,6 +45,10 @@ def simulate(
     >>> simulate(["push"]).labels[0].gesture
     'push'
     """
+    if isinstance(radar, str) and radar not in PRESETS:
+        raise RadargestError(f"there is no preset {radar!r}; choose from {', '.join(PRESETS)}, or give a Radar")
+    radar = PRESETS[radar] if isinstance(radar, str) else radar
+    gestures = [gestures] if isinstance(gestures, str) else gestures
     require_known(gestures, known)
     rng = np.random.default_rng(seed)
     actor = Actor(person or random_person(rng, radar=radar), rng)

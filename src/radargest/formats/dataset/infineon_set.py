@@ -63,6 +63,10 @@ def find(path: Path) -> list[npz.Source]:
 def clips(path: Path, sources: list[npz.Source], options: Options) -> list[Clip]:
     given = options.radar or settings_beside(sources[0].path, Kind.NPZ)
     radar = mount(resolve_radar(given or ASSUMED_PRESET), options.rotate, options.mirror)
+    used = {folder for source in sources for folder in source.path.absolute().parents}
+    for folder in path.iterdir() if path.is_dir() else ():
+        if folder.is_dir() and folder.absolute() not in used and not folder.name.startswith("."):
+            tell(folder, "left out, as %s is taken as Infineon's dataset; give a folder with one dataset", path)
     unique: dict[str, npz.Source] = {}
     for source in sources:
         if unique.setdefault(source.name.stem, source) != source:

@@ -19,15 +19,28 @@ _RESERVED = re.compile(r"labels|radar|config|time|.*_timestamp|(con|prn|aux|nul|
 
 
 class DatasetWriter:
-    """Fills a new or empty folder. It is a whole dataset after every `add`, so an interrupted run keeps its work."""
+    """Fills a new or empty folder. It is a whole dataset after every `add`, so an interrupted run keeps its work.
 
-    def __init__(self, folder: StrPath) -> None:
+    With `extend`, the folder may also be a dataset that was written like this.
+    """
+
+    def __init__(self, folder: StrPath, *, extend: bool = False) -> None:
         self.folder = Path(folder)
-        self._stems: set[str] = set()
         with about(folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            if any(self.folder.iterdir()):
+            self._stems = {path.stem.casefold() for path in self.folder.iterdir()}
+            if self._stems and not (extend and (self.folder / LABELS).is_file()):
                 raise RadargestError("the folder is not empty; give a new or empty one")
+            if self._stems:
+                text, header = (self.folder / LABELS).read_text(encoding="utf-8-sig"), ",".join(COLUMNS)
+                if not (text.startswith(f"{header}\n") and text.endswith("\n")):
+                    raise RadargestError(
+                        f"rows can be added to its {LABELS} only if that starts with the line {header} and ends with "
+                        "a line break; save it so, or give a new folder"
+                    )
+
+    def has(self, name: str) -> bool:
+        return _stem(name).casefold() in self._stems
 
     def __enter__(self) -> Self:
         return self

@@ -12,6 +12,7 @@ import joblib
 import numpy as np
 
 from radargest.errors import RadargestError, notice
+from radargest.files import write_whole
 from radargest.learning.convergence import Check, converged
 from radargest.learning.papers import costs, report
 from radargest.learning.papers.data import Data, of_stadelmayer, of_sun
@@ -25,7 +26,6 @@ from radargest.learning.training import Run
 from radargest.learning.windows.examples import shared_part
 from radargest.radar import Radar
 from radargest.recognition.methods import STREAM, WINDOW_METHODS
-from radargest.recognition.model import write_whole
 
 
 class Row(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from radargest.errors import RadargestError
+from radargest.files import write_whole
 from radargest.formats.dataset.clip import digest
 from radargest.learning.augment import Variation
 from radargest.learning.papers import ours, streaming
@@ -23,7 +24,7 @@ from radargest.learning.windows.examples import precut
 from radargest.learning.windows.tails import Timeline
 from radargest.learning.windows.training import Course, learn
 from radargest.recognition.methods import STREAM
-from radargest.recognition.model import Model, write_whole
+from radargest.recognition.model import Model
 from radargest.recognition.windows import Classifier
 
 FORMAT_VERSION = 1

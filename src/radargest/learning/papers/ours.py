@@ -20,7 +20,7 @@ from radargest.recognition.frontend import Steps
 from radargest.recognition.model import Model
 from radargest.recognition.stream import Stream
 
-_PLAIN = Variation(aim=0, phase_error=0, raw_phase_error=0, thinning=0, fading=0)
+_PLAIN = Variation(aim=0, phase_error=0, thinning=0, fading=0)
 _WAIT_S = 0.4
 
 

@@ -60,14 +60,14 @@ DEFAULT = Protocol(
     folds=5,
     folds_compared=1,
     points=(1, 5, 15, 25, 40),
-    points_trials=2,
+    points_trials=3,
     series_repeats=20,
     series_trials=3,
     courses=_courses(
-        dict.fromkeys(LARGE, 2000)
-        | {"cube": 6000, "shallow3d-lstm-aoa": 6000, "series": 5000, "spectrogram": 5000, STREAM: 6000}
+        dict.fromkeys(["cube", *LARGE], 3000)
+        | {"shallow3d-lstm-aoa": 6000, "series": 5000, "spectrogram": 5000, STREAM: 6000}
     ),
-    streaming_factor=2,
+    streaming_factor=3,
 )
 
 QUICK = Protocol(

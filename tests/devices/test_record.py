@@ -124,6 +124,10 @@ def test_a_second_person_adds_to_a_dataset(run, tmp_path):
     assert (tmp_path / "set/push_01.npy").read_bytes() == first
     assert list(json.loads(run("evaluate", "set", "--people", " BO", "--json")[1])["per_person"]) == ["bo"]
 
+    for file in (tmp_path / "set").glob("push_02*"):
+        file.unlink()
+    assert "push_03.npy" in run(*words)[2]  # the row left behind must not label a new take
+
     labels = tmp_path / "set/labels.csv"
     labels.write_text(edited := labels.read_text().replace(",", ";"))
     assert (run(*words)[0], labels.read_text()) == (2, edited)

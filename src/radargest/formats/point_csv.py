@@ -76,7 +76,7 @@ def write_points(path: StrPath, recording: PointRecording) -> None:
 
 
 def _check_restarts(path: Path, times_s: Floats, parts: int) -> None:
-    """Rows may come in any order, but a few long stretches over the same times are rather several recordings."""
+    """Rows may come in any order, but a few long stretches over the same times are likely several recordings."""
     falls = np.flatnonzero(times_s[1:] < times_s[:-1] - 1)
     if not 0 < len(falls) < max(parts, len(times_s) / 100):
         return

@@ -7,7 +7,7 @@ from typing import Self
 
 from radargest.errors import RadargestError
 from radargest.formats import npy, timestamps
-from radargest.formats.dataset.labels import COLUMNS, LABELS, append_rows, label_fault
+from radargest.formats.dataset.labels import COLUMNS, LABELS, append_rows, label_fault, read_rows
 from radargest.formats.point_csv import write_points
 from radargest.formats.reporting import StrPath, about
 from radargest.formats.settings import write_radar
@@ -38,6 +38,7 @@ class DatasetWriter:
                         f"rows can be added to its {LABELS} only if that starts with the line {header} and ends with "
                         "a line break; save it so, or give a new folder"
                     )
+                self._stems |= {Path(row.file).stem.casefold() for row in read_rows(self.folder / LABELS)}
 
     def has(self, name: str) -> bool:
         return _stem(name).casefold() in self._stems
